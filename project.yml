@@ -1,0 +1,119 @@
+title: "Word vectors for spaCy"
+description: >-
+  Turns raw text into word vectors and an installable spaCy pipeline. Set variables after the
+  directory, as in `spacy project run all . --vars.corpus my_text.txt --vars.dim 300`.
+
+vars:
+  # A file or a folder. Empty means a small sample of Wikipedia that comes with gensim.
+  corpus: ""
+  lang: ""
+  # Any other options of `spacy-w2v prepare`, such as "--field body --drop-punctuation".
+  prepare: ""
+
+  config: "configs/skipgram.cfg"
+  # These override the config. Whatever neither sets is derived from the corpus.
+  method: ""
+  dim: ""
+  window: ""
+  negative: ""
+  sample: ""
+  min_count: ""
+  epochs: ""
+  learning_rate: ""
+  seed: ""
+  use: ""
+  workers: ""
+  backend: ""
+  device: ""
+
+  output: "output"
+  name: "vectors"
+  word: "king"
+  text8: "assets/text8.zip"
+  text8_md5: "f26f94c5209bc6159618bad4a559ff81"
+
+assets:
+  - dest: "${vars.text8}"
+    url: "https://mattmahoney.net/dc/text8.zip"
+    checksum: "f26f94c5209bc6159618bad4a559ff81"
+    description: "17M words of Wikipedia, cleaned by Matt Mahoney"
+
+workflows:
+  all: [prepare, train, evaluate, package, neighbors]
+  baseline: [prepare, train, train-gensim, compare]
+
+commands:
+  - name: prepare
+    help: "Tokenize the text, unless it and the options are unchanged"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_w2v workflow prepare "${vars.corpus}" -o "${vars.output}/corpus"
+        --lang "${vars.lang}" --workers "${vars.workers}" ${vars.prepare}
+    outputs: ["${vars.output}/corpus/corpus.json"]
+
+  - name: train
+    help: "Learn the vectors"
+    deps: ["${vars.output}/corpus/corpus.json", "${vars.config}"]
+    script:
+      - >-
+        python -m spacy_w2v train "${vars.output}/corpus" -o "${vars.output}/vectors"
+        --backend "${vars.backend}" --device "${vars.device}" --config "${vars.config}"
+        --method "${vars.method}" --dim "${vars.dim}" --window "${vars.window}"
+        --negative "${vars.negative}" --sample "${vars.sample}" --min-count "${vars.min_count}"
+        --epochs "${vars.epochs}" --learning-rate "${vars.learning_rate}" --seed "${vars.seed}"
+        --use "${vars.use}" --workers "${vars.workers}"
+    outputs: ["${vars.output}/vectors/vectors.json"]
+
+  - name: evaluate
+    help: "Score the vectors on analogies and word similarity"
+    deps: ["${vars.output}/vectors/vectors.json"]
+    script:
+      - python -m spacy_w2v evaluate "${vars.output}/vectors"
+
+  - name: package
+    help: "Build an installable spaCy pipeline"
+    deps: ["${vars.output}/vectors/vectors.json"]
+    script:
+      - >-
+        python -m spacy_w2v package "${vars.output}/vectors" -o "${vars.output}/package"
+        --name "${vars.name}"
+    outputs: ["${vars.output}/package"]
+
+  - name: neighbors
+    help: "Show a word's neighbours, read from the packaged pipeline"
+    deps: ["${vars.output}/vectors/vectors.json"]
+    script:
+      - >-
+        python -m spacy_w2v workflow neighbors "${vars.output}/vectors" "${vars.output}/package"
+        "${vars.name}" "${vars.word}"
+
+  - name: train-gensim
+    help: "Train gensim on the same tokens, with the settings that train used"
+    deps: ["${vars.output}/corpus/corpus.json", "${vars.output}/vectors/vectors.json"]
+    script:
+      - >-
+        python -m spacy_w2v workflow baseline "${vars.output}/corpus" "${vars.output}/vectors"
+        -o "${vars.output}/gensim"
+    outputs: ["${vars.output}/gensim/vectors.json"]
+
+  - name: compare
+    help: "Print our time and scores beside gensim's"
+    deps: ["${vars.output}/vectors/vectors.json", "${vars.output}/gensim/vectors.json"]
+    script:
+      - python -m spacy_w2v workflow compare "${vars.output}/vectors" "${vars.output}/gensim"
+
+  - name: text8
+    help: "Verify text8 (fetch it with `spacy project assets`) and run `all` on it"
+    script:
+      - python -m spacy_w2v workflow verify "${vars.text8}" "${vars.text8_md5}"
+      - >-
+        python -m spacy project run all . --vars.corpus "${vars.text8}"
+        --vars.output "${vars.output}" --vars.name "${vars.name}" --vars.word "${vars.word}"
+        --vars.lang="${vars.lang}" --vars.prepare="${vars.prepare}" --vars.config "${vars.config}"
+        --vars.method="${vars.method}" --vars.dim="${vars.dim}" --vars.window="${vars.window}"
+        --vars.negative="${vars.negative}" --vars.sample="${vars.sample}"
+        --vars.min_count "${vars.min_count}" --vars.epochs="${vars.epochs}"
+        --vars.learning_rate "${vars.learning_rate}" --vars.seed="${vars.seed}"
+        --vars.use="${vars.use}" --vars.workers="${vars.workers}"
+        --vars.backend="${vars.backend}" --vars.device="${vars.device}"

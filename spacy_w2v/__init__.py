@@ -1,0 +1,37 @@
+"""Static word vectors for spaCy: train them from raw text, query them and package them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+# Each name is imported on first use, so that importing the package costs nothing.
+_HOMES = {
+    "InputError": "errors",
+    "WordVectors": "vectors.table",
+    "evaluate": "evaluation.scores",
+    "load": "formats.loading",
+    "package": "pipeline.wheel",
+    "prepare": "corpus.preparing",
+    "train": "training.run",
+}
+__all__ = ["InputError", "WordVectors", "evaluate", "load", "package", "prepare", "train"]
+
+if TYPE_CHECKING:
+    from spacy_w2v.corpus.preparing import prepare
+    from spacy_w2v.errors import InputError
+    from spacy_w2v.evaluation.scores import evaluate
+    from spacy_w2v.formats.loading import load
+    from spacy_w2v.pipeline.wheel import package
+    from spacy_w2v.training.run import train
+    from spacy_w2v.vectors.table import WordVectors
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,71 @@
+"""Commands that make something: prepare, train and package."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import spacy_w2v
+from spacy_w2v.cli.printing import print_json
+from spacy_w2v.cli.queries import Use, Vectors
+from spacy_w2v.cli.wiring import Json, Quiet
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
+
+
+def _report(as_json: bool, sentence: str, **facts: Any) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        typer.echo(sentence.format(**facts))
+
+
+def prepare(
+    text: Annotated[list[Path], typer.Argument(help="Files, folders, or - for stdin.")],
+    output: Output,
+    as_json: Json = False,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """Tokenize text into a corpus that trains quickly."""
+    corpus = spacy_w2v.prepare(text, output, progress=not quiet, **options)
+    sizes = {name: corpus.manifest[name] for name in ("tokens", "texts", "words")}
+    sentence = "Wrote {path}: {tokens:,} tokens in {texts:,} texts, {words:,} distinct words."
+    _report(as_json, sentence, path=str(output), **sizes)
+
+
+def train(
+    corpus: Annotated[list[Path], typer.Argument(help="A prepared corpus, or raw text.")],
+    output: Output,
+    config: Annotated[Path | None, typer.Option(help="Settings that options override.")] = None,
+    as_json: Json = False,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """Learn word vectors. Settings left unset are derived from the corpus and printed."""
+    vectors = spacy_w2v.train(corpus, output, config=config, progress=not quiet, **options)
+    assert vectors.record is not None
+    _report(
+        as_json,
+        "Wrote {path}: {words:,} words, {dim} dimensions, trained in {seconds:.1f} s.",
+        path=str(output),
+        words=len(vectors),
+        dim=vectors.dim,
+        seconds=vectors.record.seconds,
+        losses=vectors.losses,
+        settings=vectors.settings,
+    )
+
+
+def package(
+    vectors: Vectors,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the wheel.")],
+    name: Annotated[str, typer.Option(help="The pipeline will be <lang>_<name>.")] = "vectors",
+    version: Annotated[str | None, typer.Option(help="If unset, a hash of the contents.")] = None,
+    use: Use = None,
+    as_json: Json = False,
+) -> None:
+    """Write an installable wheel that needs only spaCy."""
+    wheel = spacy_w2v.package(spacy_w2v.load(vectors, use=use), output, name=name, version=version)
+    sentence = 'Wrote {path}\nInstall it with pip, then: nlp = spacy.load("{pipeline}")'
+    _report(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])

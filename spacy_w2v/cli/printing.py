@@ -1,0 +1,42 @@
+"""Results as text or JSON, on stdout."""
+
+import json
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from spacy_w2v.evaluation.scores import Score
+
+
+def print_json(value: Any) -> None:
+    typer.echo(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_neighbors(title: str, neighbors: list[tuple[str, float]]) -> None:
+    typer.echo(title)
+    # A corpus can hold control characters, which must not reach the terminal.
+    shown = [(word if word.isprintable() else repr(word), score) for word, score in neighbors]
+    print_table([["", word, f"{score:.3f}"] for word, score in shown])
+
+
+def neighbors_json(neighbors: list[tuple[str, float]]) -> list[dict[str, Any]]:
+    return [{"word": word, "similarity": score} for word, score in neighbors]
+
+
+def score_rows(results: dict[str, dict[str, "Score"]]) -> list[list[str]]:
+    """A column for each set of vectors, and a row for each benchmark."""
+
+    def cell(result: "Score") -> str:
+        score = "no score" if result.score is None else f"{result.score:.3f}"
+        return f"{score} ({result.covered:,} of {result.total:,} covered)"
+
+    names = next(iter(results.values()))
+    rows = [[name, *(cell(scores[name]) for scores in results.values())] for name in names]
+    return [["", *results], *rows]

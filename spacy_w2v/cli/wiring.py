@@ -1,0 +1,69 @@
+"""What all commands share: short errors, and options made from declared settings."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.options import declared
+
+Function = Callable[..., None]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+
+
+def new_app(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+
+
+def add_command(app: typer.Typer, function: Function, *settings: type) -> None:
+    """Register a command, whose `**options` are the fields of the `settings` classes."""
+
+    @wraps(function)
+    def guarded(**arguments: Any) -> None:
+        try:
+            function(**arguments)
+        except InputError as error:
+            typer.echo(f"Error: {error}", err=True)
+            raise typer.Exit(1) from None
+        except MemoryError as error:
+            typer.echo(f"Error: out of memory. {error} Raise --min-count or lower --dim.", err=True)
+            raise typer.Exit(1) from None
+
+    signature = inspect.signature(function)
+    own = {name: p for name, p in signature.parameters.items() if p.kind is not p.VAR_KEYWORD}
+    for cls in settings:
+        own |= {parameter.name: parameter for parameter in _parameters(cls)}
+    guarded.__signature__ = signature.replace(parameters=[*own.values()])  # type: ignore[attr-defined]
+    guarded.__annotations__ = {name: parameter.annotation for name, parameter in own.items()}
+    app.command()(guarded)
+
+
+def _parameters(cls: Any) -> list[inspect.Parameter]:
+    """Values arrive as text, so that one piece of code checks them wherever they come from."""
+    defaults = {item.name: item.default for item in fields(cls)}
+    parameters = []
+    for name, option in declared(cls).items():
+        flag, is_switch = "--" + name.replace("_", "-"), option.kind is bool
+        metavar = "|".join(option.choices) or {str: "TEXT", int: "N"}.get(option.kind, "NUMBER")
+        default = "" if is_switch or defaults[name] is None else f" [default: {defaults[name]}]"
+        details = typer.Option(flag, help=option.help + default, metavar=metavar)
+        parameters.append(
+            inspect.Parameter(
+                name,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=False if is_switch else None,
+                annotation=Annotated[bool if is_switch else str | None, details],
+            )
+        )
+    return parameters

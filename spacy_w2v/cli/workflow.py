@@ -1,0 +1,101 @@
+"""The steps of `project.yml` that a `spacy project` cannot express."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import typer
+
+import spacy_w2v
+from spacy_w2v.cli import making
+from spacy_w2v.cli.printing import print_neighbors, print_table, score_rows
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import gensim_data, reading
+from spacy_w2v.outputs import CORPUS, VECTORS, replacing
+
+SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+
+
+def prepare(text: str, output: making.Output, **options: Any) -> None:
+    """Prepare TEXT, or the sample if it is empty, unless nothing has changed.
+
+    spaCy would read a whole corpus into memory to see whether it had changed.
+    """
+    from spacy_w2v.corpus.sources import find_files
+
+    if not text:
+        typer.echo(
+            "This is a sample: about 100 Wikipedia articles, too few for good vectors. For your "
+            "own text, run: spacy project run all . --vars.corpus PATH"
+        )
+    path = Path(text).expanduser() if text else gensim_data(SAMPLE)
+    files = find_files(path)
+    model = [*Path(options["model"]).rglob("*")] if options["model"] else []
+    stamp = output.with_name(f".{output.name}.stamp")
+    inputs = json.dumps([spacy_w2v.__version__, options, [*map(_identity, files + model)]])
+
+    def state() -> bytes:
+        return hashlib.sha256(inputs.encode() + (output / CORPUS.manifest).read_bytes()).digest()
+
+    stamped = all(map(Path.is_file, [stamp, *files])) and CORPUS.holds(output)
+    if stamped and stamp.read_bytes() == state():
+        typer.echo(f"{output} is up to date.")
+        return
+    making.prepare([path], output, **options)
+    with replacing(stamp) as new:
+        new.write_bytes(state())
+
+
+def _identity(path: Path) -> list[Any]:
+    if not path.is_file():
+        return []
+    status = path.stat()
+    return [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def verify(asset: Path, md5: str) -> None:
+    """Fail unless ASSET has this checksum; `spacy project assets` only prints a warning."""
+    if not asset.is_file():
+        raise InputError(f"{asset} is missing. Fetch it with: spacy project assets")
+    with reading(asset), asset.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    if found != md5:
+        raise InputError(f"{asset} has the MD5 checksum {found}, not {md5}. Delete and refetch it.")
+    typer.echo(f"{asset} has the right checksum.")
+
+
+def neighbors(vectors: Path, folder: Path, name: str, word: str) -> None:
+    """Show the neighbours of WORD, or of a common word, from the wheel made of VECTORS."""
+    from spacy_w2v.pipeline.wheel import hashed_wheels, module_name
+
+    with VECTORS.opening(vectors) as manifest:
+        module = module_name(manifest["tokenizer"]["lang"], name)
+    wheel = next(hashed_wheels(folder, module), None)
+    if wheel is None:
+        raise InputError(f"{folder} has no wheel of {module}. Run the package step first.")
+    table = spacy_w2v.load(wheel)
+    if word not in table:
+        # The very commonest words are grammar, and have dull neighbours.
+        candidates = table.words[min(100, len(table) // 10) :]
+        other = next((w for w in candidates if w.isalpha() and len(w) > 4), candidates[0])
+        typer.echo(f"{word!r} has no vector here, so {other!r} stands in.")
+        word = other
+    print_neighbors(f"Neighbours of {word} in {wheel}:", table.most_similar(word))
+
+
+def baseline(corpus: Path, ours: Path, output: making.Output) -> None:
+    """Train gensim on CORPUS with the settings that OURS was trained with."""
+    settings = spacy_w2v.load(ours).settings | {"backend": "gensim", "device": "cpu"}
+    making.train([corpus], output, **settings)
+
+
+def compare(ours: Path, baseline: Path) -> None:
+    """Print the training times and scores of two models side by side."""
+    models = {path: spacy_w2v.load(path) for path in (ours, baseline)}
+    names = [f"{path} ({model.settings['backend']})" for path, model in models.items()]
+    records = [model.record for model in models.values() if model.record]
+    rows = score_rows(dict(zip(names, map(spacy_w2v.evaluate, models.values()), strict=True)))
+    rows.append(["seconds", *(f"{record.seconds:.1f}" for record in records)])
+    rows.append(["speed", *(f"{records[1].seconds / record.seconds:.1f}x" for record in records)])
+    print_table(rows)

@@ -1,0 +1,118 @@
+"""One named field of JSONL or CSV."""
+
+import csv
+import json
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from spacy_w2v.corpus.units import NUL
+from spacy_w2v.errors import InputError
+
+SEPARATORS = ",;\t|"
+TITLE_LINES = 20  # how far down a header may stand
+LONGEST_CELL = 2**31 - 1
+
+
+def checked_text(text: str, where: str) -> str:
+    """Text from JSON or Python, which unlike decoded text can hold anything."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{where}: {text[error.start]!r} is half of a character. Remove or complete it."
+        ) from None
+    return text.replace(NUL, " ")
+
+
+def checked_tokens(tokens: list[Any], where: str) -> list[str]:
+    try:
+        joined = "".join(tokens)
+    except TypeError:
+        odd = next(token for token in tokens if not isinstance(token, str))
+        message = f"{where}: tokens must be strings, but one is {odd!r:.40}. Convert it with str()."
+        raise InputError(message) from None
+    if checked_text(joined, where) == joined:
+        return tokens
+    return [checked_text(token, where) for token in tokens]
+
+
+def jsonl_texts(name: str, lines: Iterator[str], field: str) -> Iterator[str | list[str]]:
+    """The field holds a text or a list of tokens; null counts as an empty text."""
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        where = f"{name}, line {number}"
+        try:
+            record = json.loads(line)
+        except ValueError:
+            record = None
+        if not isinstance(record, dict):
+            raise InputError(
+                f"{where} is not one whole JSON object. Put each object on a line of its own, "
+                "or pass --format text."
+            )
+        if field not in record:
+            keys = ", ".join(islice(record, 12))
+            raise InputError(f"{where} has no key {field!r}, only: {keys}. Name one with --field.")
+        value = record[field]
+        if isinstance(value, str):
+            yield checked_text(value, where)
+        elif isinstance(value, list):
+            yield checked_tokens(value, where)
+        elif value is not None:
+            raise InputError(
+                f"{where}: {field!r} holds {value!r:.40}, not text or a list of tokens. "
+                "Mend the line, or name another key with --field."
+            )
+
+
+def csv_texts(name: str, lines: Iterator[str], field: str, quoted: bool) -> Iterator[str]:
+    """The header is the first line that has the field as a cell, under any usual separator."""
+    csv.field_size_limit(LONGEST_CELL)
+    top = list(islice(lines, TITLE_LINES))
+    if not any(line.strip() for line in top):
+        return
+    skipped, separator, header = _header(name, top, field, SEPARATORS if quoted else "\t")
+    column = header.index(field if field in header else field.lower())
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    rows = csv.reader(
+        chain(top[skipped:], lines), delimiter=separator, quoting=quoting, strict=True
+    )
+    number = skipped + 1
+    try:
+        for row in rows:
+            if len(header) == 1:
+                yield separator.join(row)
+            elif len(row) > column and not "".join(row[len(header) :]).strip():
+                yield row[column]
+            elif "".join(row).strip():
+                raise InputError(
+                    f"{name}, line {number}: {len(row)} cells, where the header has "
+                    f"{len(header)}. Mend the row; a cell that holds {separator!r} needs quotes."
+                )
+            number = skipped + rows.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {number}: a quoted cell is malformed ({error}). Mend it, or pass "
+            "--format tsv for tab-separated cells in which quotes are ordinary text."
+        ) from None
+
+
+def _header(name: str, top: list[str], field: str, separators: str) -> tuple[int, str, list[str]]:
+    """The header's line number, separator and cells, which are lowered unless one is `field`."""
+    for number, line in enumerate(top, 1):
+        for separator in separators:
+            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
+            lowered = [cell.lower() for cell in cells]
+            if field.lower() in lowered:
+                if cells.count(field) > 1:
+                    raise InputError(
+                        f"{name}, line {number}: two columns are {field!r}. Rename one."
+                    )
+                return number, separator, cells if field in cells else lowered
+    first = next(line.strip() for line in top if line.strip())
+    raise InputError(
+        f"{name} has no column {field!r}; it starts with {first[:80]!r}. Name the column with "
+        "--field, or pass --format text if the file has no header."
+    )

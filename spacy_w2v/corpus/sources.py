@@ -1,0 +1,151 @@
+"""From what the user gave (paths, token lists or Docs) to a stream of texts."""
+
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from spacy_w2v.corpus.lines import LONGEST_READ, decoded, plain_texts
+from spacy_w2v.corpus.mediawiki import pages
+from spacy_w2v.corpus.records import checked_tokens, csv_texts, jsonl_texts
+from spacy_w2v.corpus.settings import TextSettings
+from spacy_w2v.corpus.units import Unit
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import COMPRESSED_SUFFIXES, STDIN, is_hidden, reading, streams
+from spacy_w2v.outputs import is_output
+
+BY_SUFFIX = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".json": "jsonl",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".spacy": "docbin",
+}
+# Reading these as plain text would train on their markup.
+DOCUMENTS = {".docx", ".epub", ".odt", ".ods", ".pptx", ".whl", ".xlsx"}
+MARKED_UP = {".htm", ".html", ".parquet", ".pdf", ".rtf", ".tar", ".tgz", ".xhtml", ".xml"}
+JSON_LINE = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
+SHAPES = "Pass a path or a list of paths, lists of tokens, or spaCy Docs (as from nlp.pipe)."
+
+
+@dataclass(frozen=True)
+class Source:
+    """Texts to be read once."""
+
+    units: Iterator[Unit]
+    files: list[Path]  # empty for Python objects
+    first: Any = None  # the first Python object
+
+
+def open_source(source: Any, settings: TextSettings) -> Source:
+    if isinstance(source, str | os.PathLike) or is_doc(source):
+        source = [source]
+    if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
+        raise InputError(f"Cannot read text from {type(source).__name__!r}. {SHAPES}")
+    items = iter(source)
+    for first in items:
+        everything = chain([first], items)
+        if isinstance(first, str | os.PathLike):
+            files = [file for item in everything for file in find_files(item)]
+            return Source(chain.from_iterable(_read(file, settings) for file in files), files)
+        return Source(_objects(everything), [], first)
+    return Source(iter(()), [])
+
+
+def is_doc(item: Any) -> bool:
+    """Whether this is a spaCy Doc or Span, told without importing spaCy."""
+    return hasattr(item, "vocab") and hasattr(item, "to_array")
+
+
+def find_files(item: Any) -> list[Path]:
+    """A file, or the files beneath a folder, without hidden ones or our own outputs."""
+    if not isinstance(item, str | os.PathLike):
+        raise InputError(f"Paths cannot be mixed with {type(item).__name__!r}. {SHAPES}")
+    path = Path(item)
+    if path != STDIN and not os.path.exists(item):
+        raise InputError(f"There is no file or folder {os.fspath(item)[:200]!r}. {SHAPES}")
+    if path == STDIN or not path.is_dir():
+        return [path]
+    if is_output(path):
+        raise InputError(f"{path} is an output of spacy_w2v, not text. Give the text's path.")
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}. Check the path.")
+
+    files, seen = [], set()
+    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
+        real = Path(folder).resolve()
+        if real in seen or is_output(real):
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not is_hidden(Path(name)))
+        files += [Path(folder, name) for name in sorted(names) if not is_hidden(Path(name))]
+    return files
+
+
+def _objects(items: Iterator[Any]) -> Iterator[Unit]:
+    for number, item in enumerate(items, 1):
+        if is_doc(item):
+            yield item
+        elif isinstance(item, str | bytes | Mapping | Set) or not isinstance(item, Iterable):
+            raise InputError(f"Text {number} is {item!r:.40}, not a list of tokens. {SHAPES}")
+        else:
+            yield checked_tokens(list(item), f"Text {number}")
+
+
+def _read(path: Path, settings: TextSettings) -> Iterator[Unit]:
+    if path.suffix.lower() in DOCUMENTS:
+        raise InputError(f"{path} is not a text file. Save it as plain text or CSV first.")
+    field = settings.field or "text"
+    for name, stream in streams(path):
+        with reading(name):
+            kind = settings.format
+            if kind == "auto":
+                kind = _format(name, stream, settings.field is not None)
+            if kind == "mediawiki":
+                yield from pages(name, stream)
+            elif kind == "docbin":
+                yield from _docs(name, stream.read())
+            elif kind == "text":
+                lines = decoded(name, stream, settings.encoding, LONGEST_READ)
+                yield from plain_texts(lines, settings.paragraphs)
+            elif kind == "jsonl":
+                yield from jsonl_texts(name, decoded(name, stream, settings.encoding), field)
+            else:
+                lines = decoded(name, stream, settings.encoding)
+                yield from csv_texts(name, lines, field, quoted=kind == "csv")
+
+
+def _format(name: str, stream: io.BufferedReader, has_field: bool) -> str:
+    path = Path(name.lower())
+    suffix = (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+    head = stream.peek(1024)[:1024].removeprefix(b"\xef\xbb\xbf")
+    if suffix in BY_SUFFIX:
+        return BY_SUFFIX[suffix]
+    if re.match(rb"\s*(<\?xml[^>]*>\s*)?<mediawiki\b", head):
+        return "mediawiki"
+    if suffix in MARKED_UP | DOCUMENTS:
+        raise InputError(
+            f"{name} is not plain text. Extract its text first, or pass --format text to read "
+            "it as it is."
+        )
+    if JSON_LINE.match(head):
+        return "jsonl"
+    return "csv" if has_field else "text"
+
+
+def _docs(name: str, data: bytes) -> Iterator[Unit]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    try:
+        docs = DocBin().from_bytes(data)
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{name} is not a whole DocBin. Save it again from spaCy.") from None
+    yield from docs.get_docs(Vocab())

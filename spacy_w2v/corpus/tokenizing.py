@@ -1,0 +1,132 @@
+"""Choosing the tokenizer, and running it on a batch."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from spacy_w2v.corpus.encoding import Encoded, chunks_of, encode_forms
+from spacy_w2v.corpus.mediawiki import paragraphs
+from spacy_w2v.corpus.settings import TextSettings
+from spacy_w2v.corpus.sources import is_doc
+from spacy_w2v.corpus.store import END
+from spacy_w2v.corpus.units import NUL, Fragment, Markup, Unit
+from spacy_w2v.errors import InputError
+from spacy_w2v.lexicon import Tokenization, blank_pipeline, load_pipeline
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+    from spacy_w2v.corpus.chunks import ChunkCache
+
+UNNEEDED = {"parser", "senter", "ner", "entity_linker", "spancat", "textcat", "textcat_multilabel"}
+
+
+@dataclass
+class Encoder:
+    """Turns units into numbered forms. Splitting at white space needs no `nlp`."""
+
+    settings: TextSettings
+    nlp: "Language | None"
+    tokenization: Tokenization
+
+    @classmethod
+    def choose(cls, settings: TextSettings, first: Any, nlp: "Language | None") -> "Encoder":
+        """`first` is the first Python object of the input, if it was given as objects."""
+        if nlp is None and settings.model:
+            nlp = load_pipeline(settings.model)
+        lang = settings.lang or (is_doc(first) and first.vocab.lang) or "en"
+        as_lists = first is not None and not is_doc(first) and not (nlp or settings.lang)
+        if settings.pretokenized or as_lists:
+            how = Tokenization(nlp.lang or lang if nlp else lang, whitespace=True)
+            return cls(settings, nlp, how)
+        nlp = nlp or blank_pipeline(lang)
+        return cls(settings, nlp, Tokenization.of(nlp))
+
+    @cached_property
+    def cache(self) -> "ChunkCache | None":
+        if self.nlp is None or self.tokenization.whitespace:
+            return None
+        from spacy_w2v.corpus.chunks import ChunkCache, is_cacheable
+
+        return ChunkCache(self.nlp.tokenizer) if is_cacheable(self.nlp.tokenizer) else None
+
+    @property
+    def is_fast(self) -> bool:
+        return (
+            self.tokenization.whitespace or self.cache is not None
+        ) and not self.settings.annotated
+
+    def can_cut(self, first: str, second: str) -> bool:
+        """Whether tokenizing two neighbouring chunks apart changes nothing, as far as we know."""
+        return self.cache is None or not self.cache.bridges.joins(first, second)
+
+    def encode(self, units: list[Unit]) -> Encoded:
+        """Encode units that are all strings, or all token lists and Docs."""
+        if not isinstance(units[0], str):
+            return self._encode_tokens(units)
+        texts: list[Any] = []
+        for unit in units:
+            texts += paragraphs(unit) if isinstance(unit, Markup) else [unit]
+        if not texts:
+            return encode_forms([])
+        encoded = self._encode_texts(texts)
+        unfinished = np.array([isinstance(text, Fragment) for text in texts])
+        false_ends = np.flatnonzero(encoded.tokens == END)[unfinished]
+        return replace(encoded, tokens=np.delete(encoded.tokens, false_ends))
+
+    def _encode_texts(self, texts: list[str]) -> Encoded:
+        texts = list(map(str, texts))
+        if self.is_fast:
+            return self.cache.encode(texts) if self.cache else encode_forms(chunks_of(texts))
+        if self.tokenization.whitespace:
+            return self._encode_tokens([text.split() for text in texts])
+        assert self.nlp is not None
+        return self._encode_tokens([self.nlp.tokenizer(text) for text in texts])
+
+    def _encode_tokens(self, texts: list[Any]) -> Encoded:
+        forms: list[str] = []
+        for text in self._annotate(texts) if self.settings.annotated else texts:
+            forms += text if isinstance(text, list) else map(self._form, text)
+            forms.append(NUL)
+        return encode_forms(forms)
+
+    def _form(self, token: Any) -> str:
+        text = token.text.replace(NUL, " ")
+        if not self.settings.annotated:
+            return text
+        lemma = self.settings.lemmas and token.lemma_.replace(NUL, " ")
+        return NUL.join([text, lemma or text, token.pos_ or "X"])
+
+    def _annotate(self, texts: list[Any]) -> list[Any]:
+        """Docs with lemmas or tags: those that they came with, or else the pipeline's."""
+        wanted = {"lemma": self.settings.lemmas, "pos": self.settings.pos}
+
+        def lacking(docs: list[Any]) -> str | None:
+            tokens = [token for doc in docs for token in doc if str(token).strip()]
+            for name in filter(wanted.get, wanted):
+                if tokens and not any(getattr(token, name, 0) for token in tokens):
+                    return name
+            return None
+
+        if self.nlp is not None and any(lacking([text]) for text in texts):
+            skipped = [name for name, kind in self.nlp.pipe_factories.items() if kind in UNNEEDED]
+            texts = list(self.nlp.pipe(map(self._own_doc, texts), disable=skipped, batch_size=64))
+        if name := lacking(texts):
+            raise InputError(
+                f"Nothing gives these tokens a {name}. Name a trained pipeline that does, as in "
+                "--model en_core_web_sm."
+            )
+        return texts
+
+    def _own_doc(self, text: Any) -> Any:
+        from spacy.tokens import Doc
+
+        assert self.nlp is not None
+        if isinstance(text, list):
+            return Doc(self.nlp.vocab, [token for token in text if token])
+        if isinstance(text, Doc) and text.vocab is self.nlp.vocab:
+            return text.copy()
+        words, spaces = [t.text for t in text], [bool(t.whitespace_) for t in text]
+        return Doc(self.nlp.vocab, words, spaces)

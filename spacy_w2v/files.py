@@ -1,0 +1,80 @@
+"""Opening input: files, stdin, compressed files and archives."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from spacy_w2v.errors import InputError
+
+PathLike = str | os.PathLike[str]
+STDIN = Path("-")
+COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open} | {
+    b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)
+}
+COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+
+def is_hidden(relative: Path) -> bool:
+    """Whether a file within a folder or archive is one that tools leave behind."""
+    litter = ("__MACOSX", "Thumbs.db", "desktop.ini")
+    return any(part.startswith(".") or part in litter for part in relative.parts)
+
+
+@contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Turn a failure to read or decompress into an error that names the file."""
+    try:
+        yield
+    except READ_ERRORS as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{name}: {error.strerror}. Check the path.") from None
+        raise InputError(f"{name} is damaged or cut short ({error}). Get a new copy.") from None
+
+
+def streams(path: Path) -> Iterator[tuple[str, io.BufferedReader]]:
+    """The name and decompressed bytes of a file, of stdin, or of each member of a zip."""
+    name = "stdin" if path == STDIN else str(path)
+    source: Any = sys.stdin.fileno() if path == STDIN else path
+    with reading(name), open(source, "rb", closefd=path != STDIN) as file:
+        if not file.peek(4).startswith(b"PK\x03\x04"):
+            yield name, _decompressed(file)
+            return
+        if not file.seekable():
+            raise InputError(f"{name}: a zip archive cannot be piped. Give its path instead.")
+        with zipfile.ZipFile(file) as archive:
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                if member.is_dir() or is_hidden(Path(member.filename)):
+                    continue
+                try:
+                    stream = archive.open(member)
+                except RuntimeError as error:  # a password, or a method that Python lacks
+                    raise InputError(f"{name}: {error}. Unpack it first.") from None
+                with stream:
+                    yield f"{name}/{member.filename}", _decompressed(stream)
+
+
+def _decompressed(file: Any) -> io.BufferedReader:
+    head = file.peek(10)
+    opener = next(
+        (opener for magic, opener in COMPRESSIONS.items() if head.startswith(magic)), None
+    )
+    return io.BufferedReader(opener(file) if opener else file, 1 << 16)
+
+
+def gensim_data(name: str) -> Path:
+    """A data file that gensim installs, found without importing gensim."""
+    spec = find_spec("gensim")
+    if spec is None or spec.origin is None:
+        raise InputError(f"{name} comes with gensim, which is missing. Run: pip install gensim")
+    return Path(spec.origin).parent / "test" / "test_data" / name

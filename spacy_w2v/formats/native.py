@@ -1,0 +1,54 @@
+"""Our own format: a folder of `.npy` tables that open memory-mapped, beside the lexicon's files.
+
+A trained model has `input.npy` and `output.npy`. The vectors in use are one of those, or else
+`matrix.npy`; the manifest's `matrix` names the file.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from spacy_w2v.lexicon import Lexicon
+from spacy_w2v.outputs import VECTORS
+from spacy_w2v.vectors.record import Matrix, Record
+from spacy_w2v.vectors.table import WordVectors
+
+ROWS_PER_WRITE = 16_384
+RECORDED = ("settings", "losses", "tokens", "seconds")
+
+
+def write(vectors: WordVectors, path: Path) -> None:
+    record, shape = vectors.record, (len(vectors), vectors.dim)
+    with VECTORS.writing(path) as (folder, manifest):
+        manifest.update(vectors.lexicon.write(folder), dim=vectors.dim, matrix="matrix.npy")
+        if record is None:
+            _write_table(folder / "matrix.npy", shape, vectors.matrix.__getitem__)
+            return
+        manifest["training"] = {name: getattr(record, name) for name in RECORDED}
+        _write_table(folder / "input.npy", shape, record.inputs.__getitem__)
+        _write_table(folder / "output.npy", shape, record.outputs.__getitem__)
+        if record.settings["use"] == "sum":
+            _write_table(folder / "matrix.npy", shape, record.rows)
+        else:
+            manifest["matrix"] = f"{record.settings['use']}.npy"
+
+
+def _write_table(path: Path, shape: tuple[int, int], rows: Callable[[slice], Matrix]) -> None:
+    """Write a part at a time, so that a sum of tables is never held whole."""
+    with path.open("wb") as file:
+        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+        for first in range(0, shape[0], ROWS_PER_WRITE):
+            file.write(rows(slice(first, first + ROWS_PER_WRITE)).astype("<f4").tobytes())
+
+
+def read(path: Path) -> WordVectors:
+    def table(name: str) -> Matrix:
+        return np.load(path / name, mmap_mode="r")
+
+    with VECTORS.opening(path) as manifest:
+        record = None
+        if "training" in manifest:
+            record = Record(table("input.npy"), table("output.npy"), **manifest["training"])
+        return WordVectors(Lexicon.read(path, manifest), table(manifest["matrix"]), record)

@@ -1,0 +1,1 @@
+"""One update on a batch of tiles: the torch reference, numba and Triton."""

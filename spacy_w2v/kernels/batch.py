@@ -1,0 +1,93 @@
+"""What every kernel is given, and what it must do with it.
+
+A batch is a run of words cut into tiles of consecutive positions. Each position pairs a bag of
+input rows with some target rows, and each pairing has a label and a weight:
+
+    model       bag            targets with label 1     the n negatives, with label 0
+    skip-gram   its own word   its contexts, weight w   weight sum(w) * negative / n
+    CBOW        its contexts   its own word, weight 1   weight negative / n
+
+A context at distance d has w = 1 - (d - 1) * taper. A position without contexts has no
+pairings. With h the mean of the bag and s = h . target,
+
+    loss  = weight * (log(1 + exp(s)) - label * s)
+    error = weight * (label - sigmoid(s))
+
+The target's gradient is error * h. Every row of the bag receives the whole of error * target,
+as in word2vec.c (Mikolov and others, 2013, arXiv:1310.4546).
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A numpy array for numba; a tensor on the training device for torch and Triton.
+Array = Any
+Table = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Positions to train on. All arrays are int32.
+
+    The three arrays over positions are padded with positions that have no contexts, so that a
+    kernel may read from `reach` before any tile's start to `reach` after its end.
+    """
+
+    words: Array  # (positions,) the row of each word
+    before: Array  # (positions,) how many positions to the left are contexts
+    after: Array  # (positions,) how many to the right
+    starts: Array  # (tiles,) each tile's first position, in training order
+    negatives: Array  # (tiles, N) rows that a tile's positions share
+    reach: int  # the largest of `before` and `after`
+
+    def tiles(self, first: int, count: int) -> "Batch":
+        """A view of some of the tiles."""
+        part = slice(first, first + count)
+        return replace(self, starts=self.starts[part], negatives=self.negatives[part])
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The model's constants."""
+
+    cbow: bool
+    window: int
+    negative: int  # negatives per positive pairing, in expectation
+
+    @property
+    def taper(self) -> float:
+        """Skip-gram weights each context by the chance that a random radius would reach it.
+
+        The expected gradient is unchanged and its noise falls. CBOW's gradient is not linear
+        in its contexts, so its radii are drawn instead.
+        """
+        return 0.0 if self.cbow else 1 / self.window
+
+
+@dataclass(frozen=True)
+class Tiling:
+    """The shape of batch that a kernel works on."""
+
+    tile: int  # positions in a tile
+    least_negatives: int  # the smallest N
+    multiple: int  # N is a multiple of this
+    clip: float  # the largest norm of a row's gradient in one update
+    hands: int = 1  # position i has the negatives in part i % hands of its tile's N
+
+
+class Kernel(Protocol):
+    """The owner of the input and output tables while they train."""
+
+    tiling: Tiling
+
+    def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
+        """Train on the batch at a linearly falling rate.
+
+        Returns the summed loss, and the summed weight of the pairings with label 1.
+        """
+
+    def tables(self) -> tuple[Table, Table]:
+        """Give up the input and output tables, each (words, width). Training is then over."""

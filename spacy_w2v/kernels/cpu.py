@@ -1,0 +1,74 @@
+"""The numba back end: threads update the tables in place, without locks."""
+
+import numpy as np
+
+from spacy_w2v.kernels.batch import Batch, Rule, Table, Tiling
+from spacy_w2v.kernels.blocks import BLOCK, CACHE_LINE, F
+from spacy_w2v.kernels.simd import LANES
+from spacy_w2v.kernels.tile import HANDS, TILE, Scratch, train_tiles
+
+# One tile's gradients are small, so this only holds back wide windows and tiny vocabularies.
+CLIP = 30.0
+ROWS_PER_MOVE = 4096
+
+
+class CpuKernel:
+    """Any number of threads may call `update` at once."""
+
+    def __init__(self, inputs: Table, rule: Rule) -> None:
+        self.rule = rule
+        hands = HANDS if rule.cbow else 1
+        self.tiling = Tiling(TILE, 32 if rule.cbow else 16, BLOCK * hands, CLIP, hands)
+        rows, self.dim = inputs.shape
+        width = -(-self.dim // LANES) * LANES
+        self.inputs, self.outputs = _aligned(rows, width), _aligned(rows, width)
+        self.inputs[:, : self.dim] = inputs
+        # An empty batch compiles the kernel or loads it from disk, before anything is timed.
+        none = np.zeros(0, np.int32)
+        self.update(Batch(none, none, none, none, none.reshape(0, BLOCK), 0), 0, 0)
+
+    def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
+        return train_tiles(
+            self.inputs,
+            self.outputs,
+            (batch.words, batch.before, batch.after, batch.starts, batch.negatives, batch.reach),
+            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.tiling.clip)),
+            (float(first_rate), float(last_rate)),
+            self._scratch(batch),
+        )
+
+    def tables(self) -> tuple[Table, Table]:
+        return _unpadded(self.inputs, self.dim), _unpadded(self.outputs, self.dim)
+
+    def _scratch(self, batch: Batch) -> Scratch:
+        width = self.inputs.shape[1]
+        targets = batch.negatives.shape[1] + TILE + 2 * batch.reach + BLOCK
+        dealt = np.argsort(np.arange(TILE) % HANDS, kind="stable")
+        return Scratch(
+            frame=_aligned(4, TILE),
+            spans=np.zeros((TILE // BLOCK, 2), np.int64),
+            window=_aligned(targets, TILE),
+            hidden=_aligned(TILE, width),
+            gradient=_aligned(TILE, width),
+            rows=np.zeros(targets, np.int32),
+            vectors=_aligned(targets, width),
+            scores=_aligned(targets, TILE),
+            weights=_aligned(targets, TILE),
+            dealt=np.array([dealt, np.argsort(dealt)], np.int32),
+            queue=np.zeros(1 + (targets + TILE) * (4 * width // CACHE_LINE + 1), np.int64),
+        )
+
+
+def _aligned(rows: int, width: int) -> Table:
+    """A matrix of zeros that starts on a cache line."""
+    memory = np.zeros(rows * width + CACHE_LINE // 4, F)
+    skip = -memory.ctypes.data % CACHE_LINE // 4
+    return memory[skip : skip + rows * width].reshape(rows, width)
+
+
+def _unpadded(table: Table, dim: int) -> Table:
+    """Close up the rows' padding within the table's own memory."""
+    packed = table.reshape(-1)[: len(table) * dim].reshape(len(table), dim)
+    for first in range(0, len(table), ROWS_PER_MOVE):
+        packed[first : first + ROWS_PER_MOVE] = table[first : first + ROWS_PER_MOVE, :dim]
+    return packed

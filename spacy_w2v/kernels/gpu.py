@@ -1,0 +1,250 @@
+"""The Triton back end: one program per tile sums gradients, then a second pass applies them.
+
+Every product is between blocks of SIDE rows and at most COLUMNS columns, so shared memory does
+not grow with the width. A tile whose span or negatives exceed one block is split into parts.
+"""
+
+from typing import Any
+
+import torch
+import triton
+import triton.language as tl
+
+from spacy_w2v.kernels.batch import Batch, Rule, Table
+from spacy_w2v.kernels.synchronous import SIDE, SynchronousKernel
+
+# Chosen to fit the 64 KB of shared memory on sm_75. No GPU has timed them.
+COLUMNS = 32
+APPLY_FLOATS = 4096
+LAUNCH = {"num_warps": 4, "num_stages": 2}
+
+
+@triton.jit
+def _dot(left: Any, right: Any, total: Any, OPERAND: tl.constexpr) -> Any:
+    """total + left @ right, summed in float32."""
+    return tl.dot(left.to(OPERAND), right.to(OPERAND), total, input_precision="ieee")
+
+
+@triton.jit
+def _read(table: Any, rows: Any, live: Any, columns: Any, DIM: tl.constexpr) -> Any:
+    mask = live[:, None] & (columns < DIM)[None, :]
+    return tl.load(table + rows[:, None] * DIM + columns[None, :], mask, other=0.0)
+
+
+@triton.jit
+def _add(table: Any, rows: Any, live: Any, columns: Any, values: Any, DIM: tl.constexpr) -> None:
+    mask = live[:, None] & (columns < DIM)[None, :]
+    tl.atomic_add(table + rows[:, None] * DIM + columns[None, :], values, mask, sem="relaxed")
+
+
+@triton.jit
+def _span(frame: Any, block: Any, SIDE: tl.constexpr) -> Any:
+    """One block of the tile's span: its rows, which are in use, and their (position, word)
+    weights as contexts."""
+    words, start, left, right, tile, reach, taper = frame
+    places = block * SIDE + tl.arange(0, SIDE) - reach
+    live = places < tile + reach
+    rows = tl.load(words + start + places, live, other=0).to(tl.int64)
+    distance = places[None, :] - tl.arange(0, SIDE)[:, None]
+    inside = (distance >= -left[:, None]) & (distance <= right[:, None]) & (distance != 0)
+    return rows, live, tl.where(inside, 1.0 - (tl.abs(distance) - 1) * taper, 0.0)
+
+
+@triton.jit
+def _hidden(
+    inputs: Any,
+    own: Any,
+    live: Any,
+    frame: Any,
+    counts: Any,
+    columns: Any,
+    BLOCKS: tl.constexpr,
+    CBOW: tl.constexpr,
+    DIM: tl.constexpr,
+    SIDE: tl.constexpr,
+    OPERAND: tl.constexpr,
+) -> Any:
+    """Some columns of the mean of each position's bag."""
+    if CBOW:
+        hidden = tl.zeros((SIDE, columns.shape[0]), tl.float32)
+        for block in range(BLOCKS):
+            rows, used, window = _span(frame, block, SIDE)
+            hidden = _dot(window, _read(inputs, rows, used, columns, DIM), hidden, OPERAND)
+        hidden /= tl.maximum(counts, 1.0)[:, None]
+    else:
+        hidden = _read(inputs, own, live, columns, DIM)
+    return hidden
+
+
+@triton.jit
+def _logistic(scores: Any, weights: Any, LABEL: tl.constexpr) -> Any:
+    """The errors, and their summed loss."""
+    small = tl.exp(-tl.abs(scores))
+    loss = weights * (tl.log(1.0 + small) + tl.maximum(scores, 0.0) - LABEL * scores)
+    return weights * (LABEL - tl.where(scores > 0, 1.0, small) / (1.0 + small)), tl.sum(loss)
+
+
+@triton.jit(
+    do_not_specialize=["stamp", "reach"],
+    do_not_specialize_on_alignment=["words", "before", "after", "starts", "totals"],
+)
+def sum_gradients(
+    inputs: Any,
+    outputs: Any,
+    input_sums: Any,
+    output_sums: Any,
+    input_stamps: Any,
+    output_stamps: Any,
+    words: Any,
+    before: Any,
+    after: Any,
+    starts: Any,
+    negatives: Any,
+    totals: Any,
+    stamp: int,
+    tile: int,
+    reach: int,
+    shared: int,
+    share: float,
+    taper: float,
+    BLOCKS: tl.constexpr,
+    CBOW: tl.constexpr,
+    DIM: tl.constexpr,
+    COLUMNS: tl.constexpr,
+    SIDE: tl.constexpr,
+    OPERAND: tl.constexpr,
+) -> None:
+    """Add one part of one tile's gradients to the sums, and stamp the rows that it touched."""
+    index, part = tl.program_id(0), tl.program_id(1)
+    lanes = tl.arange(0, SIDE)
+    start, live = tl.load(starts + index), lanes < tile
+    own = tl.load(words + start + lanes, live, other=0).to(tl.int64)
+    left = tl.load(before + start + lanes, live, other=0)
+    right = tl.load(after + start + lanes, live, other=0)
+    frame = (words, start, left, right, tile, reach, taper)
+    counts = left + right - (left * (left - 1) + right * (right - 1)) * (0.5 * taper)
+
+    if CBOW:
+        positives, paired, weight = own, live & (part == 0), tl.minimum(counts, 1.0)
+        weights = tl.where((lanes[:, None] == lanes[None, :]) & (part == 0), weight[:, None], 0.0)
+    else:
+        positives, paired, weights = _span(frame, part, SIDE)
+        weight = counts
+    drawn = part * SIDE + lanes < shared
+    noise = tl.load(negatives + index * shared + part * SIDE + lanes, drawn, other=0).to(tl.int64)
+
+    scores = tl.zeros((SIDE, SIDE), tl.float32)
+    noise_scores = tl.zeros((SIDE, SIDE), tl.float32)
+    for first in range(0, DIM, COLUMNS):
+        columns = first + tl.arange(0, COLUMNS)
+        hidden = _hidden(
+            inputs, own, live, frame, counts, columns, BLOCKS, CBOW, DIM, SIDE, OPERAND
+        )
+        targets = _read(outputs, positives, paired, columns, DIM)
+        scores = _dot(hidden, tl.trans(targets), scores, OPERAND)
+        targets = _read(outputs, noise, drawn, columns, DIM)
+        noise_scores = _dot(hidden, tl.trans(targets), noise_scores, OPERAND)
+
+    errors, loss = _logistic(scores, weights, 1.0)
+    noise_weights = tl.where(drawn[None, :], weight[:, None] * share, 0.0)
+    noise_errors, noise_loss = _logistic(noise_scores, noise_weights, 0.0)
+    tl.atomic_add(totals + 2 * index, loss + noise_loss, sem="relaxed")
+    tl.atomic_add(totals + 2 * index + 1, tl.sum(weights), sem="relaxed")
+
+    zero = tl.zeros((SIDE, COLUMNS), tl.float32)
+    for first in range(0, DIM, COLUMNS):
+        columns = first + tl.arange(0, COLUMNS)
+        hidden = _hidden(
+            inputs, own, live, frame, counts, columns, BLOCKS, CBOW, DIM, SIDE, OPERAND
+        )
+        change = _dot(tl.trans(errors), hidden, zero, OPERAND)
+        _add(output_sums, positives, paired, columns, change, DIM)
+        change = _dot(tl.trans(noise_errors), hidden, zero, OPERAND)
+        _add(output_sums, noise, drawn, columns, change, DIM)
+        back = _dot(errors, _read(outputs, positives, paired, columns, DIM), zero, OPERAND)
+        back = _dot(noise_errors, _read(outputs, noise, drawn, columns, DIM), back, OPERAND)
+        if CBOW:
+            for block in range(BLOCKS):
+                rows, used, window = _span(frame, block, SIDE)
+                change = _dot(tl.trans(window), back, zero, OPERAND)
+                _add(input_sums, rows, used, columns, change, DIM)
+                tl.store(input_stamps + rows, stamp, used & (first == 0))
+        else:
+            _add(input_sums, own, live, columns, back, DIM)
+            tl.store(input_stamps + own, stamp, live & (first == 0))
+    tl.store(output_stamps + positives, stamp, paired)
+    tl.store(output_stamps + noise, stamp, drawn)
+
+
+@triton.jit(do_not_specialize=["stamp"])
+def apply_sums(
+    weights: Any,
+    sums: Any,
+    stamps: Any,
+    count: int,
+    stamp: int,
+    rate: float,
+    clip: float,
+    DIM: tl.constexpr,
+    ROWS: tl.constexpr,
+    COLUMNS: tl.constexpr,
+) -> None:
+    """Clip, apply and clear the sums of the rows that bear this step's stamp."""
+    rows = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)
+    columns = tl.arange(0, COLUMNS)
+    touched = tl.load(stamps + rows, rows < count, other=0) == stamp
+    cells = rows[:, None] * DIM + columns[None, :]
+    mask = touched[:, None] & (columns < DIM)[None, :]
+    total = tl.load(sums + cells, mask, other=0.0)
+    scale = rate * clip / tl.maximum(tl.sqrt(tl.sum(total * total, 1)), clip)
+    tl.store(weights + cells, tl.load(weights + cells, mask) + total * scale[:, None], mask)
+    tl.store(sums + cells, tl.zeros_like(total), mask)
+
+
+class TritonKernel(SynchronousKernel):
+    """Products take float16 operands unless `exact`; weights and sums are always float32."""
+
+    def __init__(
+        self, inputs: Table, rule: Rule, device: str, step: int, *, exact: bool = False
+    ) -> None:
+        super().__init__(inputs, rule, device, step)
+        self.operand = tl.float32 if exact else tl.float16
+        # Both tables lie in one tensor, so that one launch applies both.
+        self.weights = torch.stack([self.inputs, self.outputs])
+        self.inputs, self.outputs = self.weights
+        self.sums = torch.zeros_like(self.weights)
+        self.stamps = self.weights.new_zeros((2, len(inputs)), dtype=torch.int32)
+        self.buffers = (*self.weights, *self.sums, *self.stamps)
+        self.stamp = 0
+
+    def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
+        with torch.cuda.device_of(self.weights):  # Triton launches on the current device
+            return super().update(batch, first_rate, last_rate)
+
+    def step(self, batch: Batch, rate: float, totals: torch.Tensor) -> None:
+        self.stamp += 1
+        for kernel, grid, arguments in self.launches(batch, rate, totals):
+            kernel[grid](*arguments, **LAUNCH)
+
+    def launches(self, batch: Batch, rate: float, totals: torch.Tensor) -> list[Any]:
+        """Each of a step's kernels with its grid and arguments."""
+        rule, tile, dim = self.rule, self.tiling.tile, self.inputs.shape[1]
+        tiles, shared = batch.negatives.shape
+        blocks = -(-(tile + 2 * batch.reach) // SIDE)
+        parts = max(shared // SIDE, 1 if rule.cbow else blocks)
+        padded = 1 << (dim - 1).bit_length()
+        summing = (
+            *self.buffers,
+            *(batch.words, batch.before, batch.after, batch.starts, batch.negatives, totals),
+            *(self.stamp, tile, batch.reach, shared, rule.negative / shared, rule.taper),
+            *(blocks if rule.cbow else 1, rule.cbow, dim, COLUMNS, SIDE, self.operand),
+        )
+        count, rows = self.stamps.numel(), APPLY_FLOATS // padded
+        applying = (
+            *(self.weights, self.sums, self.stamps, count, self.stamp, rate, self.tiling.clip),
+            *(dim, rows, padded),
+        )
+        return [
+            (sum_gradients, (tiles, parts), summing),
+            (apply_sums, (-(-count // rows),), applying),
+        ]

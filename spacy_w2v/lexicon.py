@@ -1,0 +1,129 @@
+"""The words that a corpus and its vectors share, and how text is turned into them."""
+
+import json
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_w2v.errors import InputError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+RULE_TOKENIZER = {"@tokenizers": "spacy.Tokenizer.v1"}
+
+
+def blank_pipeline(lang: str, tokenizer: dict[str, Any] | None = None) -> "Language":
+    """`spacy.blank`, with short errors."""
+    import spacy
+
+    try:
+        return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}} if tokenizer else {})
+    except (ImportError, ValueError) as error:
+        if "[E048]" in str(error):
+            message = f"spaCy has no language {lang!r}. Use a code such as en or de, or xx for any."
+            raise InputError(message) from None
+        raise InputError(f"Cannot make the tokenizer for {lang!r}: {error}") from None
+
+
+def load_pipeline(name: str) -> "Language":
+    """`spacy.load`, with short errors."""
+    import spacy
+
+    try:
+        return spacy.load(name)
+    except (OSError, ValueError, ImportError, AttributeError, TypeError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        message = f"Cannot load the spaCy pipeline {name!r}; check that it is installed. {reason}"
+        raise InputError(message) from None
+
+
+@dataclass(frozen=True)
+class Tokenization:
+    """A tokenizer as plain data, so that training can carry it along without spaCy."""
+
+    lang: str = "en"
+    config: dict[str, Any] | None = None  # the [nlp.tokenizer] section; None is the language's
+    state: bytes = b""  # its `to_bytes`; empty for the defaults
+    whitespace: bool = False  # split at white space only
+
+    @classmethod
+    def of(cls, nlp: "Language") -> "Tokenization":
+        tokenizer: Any = nlp.tokenizer
+        try:
+            state = tokenizer.to_bytes(exclude=["vocab"])
+        except AttributeError:
+            raise InputError(
+                f"The tokenizer {type(tokenizer).__name__} cannot be saved, so no package could "
+                "carry it. Give it to_bytes and from_bytes, or pass its tokens as lists."
+            ) from None
+        return cls(nlp.lang or "xx", dict(nlp.config["nlp"]["tokenizer"]), state)
+
+    def pipeline(self) -> "Language":
+        """A blank pipeline with this tokenizer."""
+        from spacy.tokenizer import Tokenizer
+
+        nlp = blank_pipeline(self.lang, RULE_TOKENIZER if self.whitespace else self.config)
+        if self.whitespace:
+            nlp.tokenizer = Tokenizer(nlp.vocab)
+        elif self.state:
+            nlp.tokenizer.from_bytes(self.state, exclude=["vocab"])  # type: ignore[attr-defined]
+        return nlp
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Words in row order, with what is known about them."""
+
+    words: list[str]
+    counts: NDArray[np.int64] | None = None
+    spellings: dict[str, int] = field(default_factory=dict)  # other forms seen, and their rows
+    folded: bool = False  # whether case was folded
+    tokenization: Tokenization = Tokenization()
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        """Write the lexicon's files, and return its part of the folder's manifest."""
+        spellings = sorted(self.spellings, key=self.spellings.__getitem__)
+        _write_strings(folder / "words.json", self.words)
+        _write_strings(folder / "spellings.json", spellings)
+        np.save(folder / "spelling_rows.npy", np.array(sorted(self.spellings.values()), "<i4"))
+        if self.counts is not None:
+            np.save(folder / "counts.npy", self.counts)
+        how = self.tokenization
+        (folder / "tokenizer.bin").write_bytes(how.state)
+        tokenizer = {"lang": how.lang, "config": how.config, "whitespace": how.whitespace}
+        return {"words": len(self.words), "folded": self.folded, "tokenizer": tokenizer}
+
+    @classmethod
+    def read(cls, folder: Path, manifest: dict[str, Any], limit: int | None = None) -> "Lexicon":
+        """Read the first `limit` words, or all; the rest cost no memory."""
+        count = manifest["words"] if limit is None else min(limit, manifest["words"])
+        rows = np.load(folder / "spelling_rows.npy", mmap_mode="r")
+        rows = rows[: np.searchsorted(rows, count)]
+        spellings = _read_strings(folder / "spellings.json", len(rows))
+        counted = "counts.npy" in manifest["files"]
+        return cls(
+            _read_strings(folder / "words.json", count),
+            np.array(np.load(folder / "counts.npy", mmap_mode="r")[:count]) if counted else None,
+            dict(zip(spellings, rows.tolist(), strict=True)),
+            manifest["folded"],
+            Tokenization(**manifest["tokenizer"], state=(folder / "tokenizer.bin").read_bytes()),
+        )
+
+
+def _write_strings(path: Path, strings: list[str]) -> None:
+    """A JSON array with one string on each line, so that its start can be read alone."""
+    path.write_bytes(json.dumps(strings, ensure_ascii=False, separators=(",\n", ":")).encode())
+
+
+def _read_strings(path: Path, count: int) -> list[str]:
+    with path.open("rb") as file:
+        head = b"".join(islice(file, count)).rstrip(b",\n]")
+    strings: list[str] = json.loads(head + b"]") if count else []
+    if len(strings) != count:
+        raise ValueError(f"{path.name} should have {count:,} entries")
+    return strings

@@ -1,0 +1,1 @@
+"""What is learned: the batches that a corpus gives."""

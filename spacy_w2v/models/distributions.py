@@ -1,0 +1,47 @@
+"""The two distributions over words that word2vec samples from."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+NOISE_POWER = 0.75
+
+
+def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float32]:
+    """The chance that each word survives subsampling: sqrt(t / f) + t / f, as in word2vec.c.
+
+    f is the word's share of the text and t is `sample`; 0 keeps everything.
+    """
+    if not sample:
+        return np.ones(len(counts), np.float32)
+    ratio = sample * counts.sum() / counts
+    return np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
+
+
+def kept_tokens(counts: NDArray[np.int64], sample: float) -> float:
+    """How many tokens an epoch trains on, in expectation."""
+    return float((keep_probabilities(counts, sample) * counts).sum())
+
+
+def noise_table(counts: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    """Walker's alias table for counts ** 0.75.
+
+    To draw, pick a row uniformly and keep it with chance `own[row]`, else take `alias[row]`.
+
+    Lay the light rows' shortfalls end to end, and the heavy rows' surpluses beside them. A
+    light row is topped up by the heavy row in whose surplus its shortfall starts. A heavy row
+    that thereby gives too much is topped up by the next heavy row.
+    """
+    mass = counts.astype(np.float64) ** NOISE_POWER
+    mass /= mass.mean()
+    is_heavy = mass >= min(1, mass.max())
+    light, heavy = np.flatnonzero(~is_heavy), np.flatnonzero(is_heavy)
+    shortfalls = np.concatenate([[0], np.cumsum(1 - mass[light])])
+    surpluses = np.cumsum(mass[heavy] - 1)
+    alias = np.empty(len(mass), np.int32)
+    alias[light] = heavy[
+        np.searchsorted(surpluses, shortfalls[:-1], "right").clip(max=len(heavy) - 1)
+    ]
+    alias[heavy] = np.append(heavy[1:], heavy[-1])
+    given = shortfalls[np.searchsorted(shortfalls, surpluses).clip(max=len(light))]
+    mass[heavy] = 1 - (given - surpluses)
+    return mass.astype(np.float32), alias

@@ -1,0 +1,123 @@
+"""Writing output atomically, and only over our own earlier output."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy_w2v.errors import InputError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a path at which to build a file or folder, and move it to `path` on success."""
+    path = path.resolve()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            yield new
+            try:
+                if path.is_dir():
+                    path.rename(old)  # no portable call replaces a full folder
+                new.replace(path)
+            finally:
+                if old.exists() and not path.exists():
+                    old.rename(path)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Free some space or choose "
+            "another place; earlier output is unchanged."
+        ) from None
+
+
+def _describe(path: Path) -> dict[str, Any]:
+    """With each file's hash in it, a workflow need watch only the manifest."""
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return {"bytes": path.stat().st_size, "sha256": digest}
+
+
+@dataclass(frozen=True)
+class FolderFormat:
+    """A stored folder whose small manifest gives its kind, version and files."""
+
+    kind: str
+    version: int
+
+    @property
+    def manifest(self) -> str:
+        return f"{self.kind}.json"
+
+    def _manifest_of(self, path: Path) -> dict[str, Any] | None:
+        try:
+            manifest = json.loads((path / self.manifest).read_bytes())
+        except (OSError, ValueError):
+            return None
+        ours = isinstance(manifest, dict) and manifest.get("format") == f"spacy_w2v {self.kind}"
+        return manifest if ours else None
+
+    def holds(self, path: Path) -> bool:
+        """Whether `path` is a folder of this kind."""
+        return self._manifest_of(path) is not None
+
+    def check_replaceable(self, path: Path) -> None:
+        """Refuse a destination that holds anything but our own earlier output of this kind."""
+        if path.is_dir():
+            manifest = self._manifest_of(path)
+            ours = {self.manifest, *manifest.get("files", ())} if manifest else set()
+            others = sorted({child.name for child in path.iterdir()} - ours - {".DS_Store"})
+            if others:
+                raise InputError(
+                    f"{path} holds {others[0]}, which is no part of our {self.kind} format, "
+                    "so it will not be replaced. Choose another output path."
+                )
+        elif path.exists():
+            raise InputError(f"{path} is a file and will not be replaced. Choose another path.")
+        parent = next(parent for parent in path.resolve().parents if parent.exists())
+        if not (parent.is_dir() and os.access(parent, os.W_OK)):
+            raise InputError(f"Cannot write inside {parent}. Choose another output path.")
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+        """Yield an empty folder and a manifest to fill; they replace `path` on success."""
+        self.check_replaceable(path)
+        with replacing(path) as folder:
+            folder.mkdir()
+            manifest: dict[str, Any] = {"format": f"spacy_w2v {self.kind}", "version": self.version}
+            yield folder, manifest
+            files = {file.name: _describe(file) for file in sorted(folder.iterdir())}
+            (folder / self.manifest).write_text(json.dumps({**manifest, "files": files}, indent=2))
+            self.check_replaceable(path)
+
+    @contextmanager
+    def opening(self, path: Path) -> Iterator[dict[str, Any]]:
+        """Yield the manifest of a whole folder, and report what the body fails to parse."""
+        manifest = self._manifest_of(path)
+        if manifest is None:
+            raise InputError(f"{path} has no readable {self.manifest}. Check the path.")
+        if manifest.get("version") != self.version:
+            raise InputError(
+                f"{path} has {self.kind} format {manifest.get('version')}, and this release "
+                f"reads format {self.version}. Upgrade spacy_w2v."
+            )
+        try:
+            for name, file in manifest["files"].items():
+                if (path / name).stat().st_size != file["bytes"]:
+                    raise ValueError(f"{name} should have {file['bytes']:,} bytes")
+            yield manifest
+        except (OSError, ValueError, KeyError) as error:
+            raise InputError(f"{path} is damaged ({error}). Copy or make it again.") from None
+
+
+CORPUS = FolderFormat("corpus", version=1)
+VECTORS = FolderFormat("vectors", version=1)
+
+
+def is_output(path: Path) -> bool:
+    return CORPUS.holds(path) or VECTORS.holds(path)

@@ -1,0 +1,1 @@
+"""The spaCy plugin: installable pipelines."""

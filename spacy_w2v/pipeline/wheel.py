@@ -1,0 +1,140 @@
+"""`package`: an installable wheel of a spaCy pipeline.
+
+The archive is written directly, in the layout that `spacy package` gives. That command needs
+the network for its build environment, and copies the table several times.
+"""
+
+import base64
+import hashlib
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from packaging.version import InvalidVersion, Version
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import PathLike
+from spacy_w2v.outputs import replacing
+from spacy_w2v.vectors.table import WordVectors
+
+GENERATOR = b"Generator: spacy_w2v\n"
+WHEEL = b"Wheel-Version: 1.0\n" + GENERATOR + b"Root-Is-Purelib: true\nTag: py3-none-any\n"
+LOADER = """\
+from spacy.util import load_model_from_init_py
+
+
+def load(**overrides):
+    return load_model_from_init_py(__file__, **overrides)
+"""
+# pip keeps what is installed when a wheel has the same version, so by default the version
+# follows the contents.
+HASHED_VERSION = "0.0.0+h"
+# What spaCy's tokenizers need besides spaCy, by language or by Chinese segmenter.
+SPACY_EXTRAS = {"ja": "[ja]", "ko": "[ko]", "th": "[th]"}
+SEGMENTERS = {"jieba": "jieba", "pkuseg": "spacy-pkuseg"}
+
+
+def package(
+    vectors: WordVectors, folder: PathLike, *, name: str = "vectors", version: str | None = None
+) -> Path:
+    """Write a wheel into `folder`. Once installed, `spacy.load("<lang>_<name>")` opens it.
+
+    Without a `version`, it replaces the wheel that an earlier such call left there.
+    """
+    module, folder = module_name(vectors.lexicon.tokenization.lang, name), Path(folder)
+    version = _checked_version(version) if version else None
+    nlp = vectors.to_spacy()
+    version = version or HASHED_VERSION + _fingerprint(vectors)
+    path = folder / f"{module}-{version}-py3-none-any.whl"
+    if path.exists() and not _is_ours(path):
+        raise InputError(f"{path} was not made by spacy_w2v. Choose another folder or name.")
+    nlp.meta.update(
+        name=module.removeprefix(f"{nlp.lang}_"),
+        version=version,
+        description=f"{len(vectors):,} word vectors of {vectors.dim} dimensions",
+    )
+    with replacing(path) as new, tempfile.TemporaryDirectory(dir=new.parent) as scratch:
+        _lay_out(nlp, Path(scratch), module, version)
+        _archive(Path(scratch), new, f"{module}-{version}.dist-info/RECORD")
+    if version.startswith(HASHED_VERSION):
+        for earlier in set(hashed_wheels(folder, module)) - {path}:
+            earlier.unlink()
+    return path
+
+
+def module_name(lang: str, name: str) -> str:
+    """spaCy's convention: the language comes first."""
+    if not re.fullmatch(r"[A-Za-z0-9]+([-_][A-Za-z0-9]+)*", name):
+        raise InputError(
+            f"name must be ASCII letters, digits and single underscores; got {name!r}."
+        )
+    return f"{lang}_" + name.replace("-", "_").removeprefix(f"{lang}_")
+
+
+def hashed_wheels(folder: Path, module: str) -> Iterator[Path]:
+    """Our wheels of this name that were given no version."""
+    return filter(_is_ours, folder.glob(f"{module}-{HASHED_VERSION}*.whl"))
+
+
+def _checked_version(version: str) -> str:
+    try:
+        return str(Version(version))
+    except InvalidVersion:
+        raise InputError(f"version must look like 1.0.0; got {version!r}.") from None
+
+
+def _fingerprint(vectors: WordVectors) -> str:
+    digest = hashlib.sha256(repr((vectors.keys, vectors.lexicon.tokenization)).encode())
+    for first in range(0, len(vectors), 16_384):
+        digest.update(vectors.matrix[first : first + 16_384].tobytes())
+    return digest.hexdigest()[:8]
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as wheel:
+            names = [name for name in wheel.namelist() if name.endswith(".dist-info/WHEEL")]
+            return any(GENERATOR in wheel.read(name) for name in names)
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+def _requirements(nlp: Any) -> list[str]:
+    from spacy.cli.package import get_third_party_dependencies
+
+    tokenizer = nlp.config["nlp"]["tokenizer"]
+    extra = SPACY_EXTRAS.get(nlp.lang, "") if f".{nlp.lang}." in tokenizer["@tokenizers"] else ""
+    needs = [f"spacy{extra}{nlp.meta['spacy_version']}", SEGMENTERS.get(tokenizer.get("segmenter"))]
+    needs += ["pyvi"] if tokenizer.get("use_pyvi") else []
+    return [*filter(None, needs), *get_third_party_dependencies(nlp.config, exclude=["spacy"])]
+
+
+def _lay_out(nlp: Any, root: Path, module: str, version: str) -> None:
+    code, info = root / module, root / f"{module}-{version}.dist-info"
+    code.mkdir()
+    info.mkdir()
+    nlp.to_disk(code / f"{module}-{version}")
+    (code / "meta.json").write_bytes((code / f"{module}-{version}" / "meta.json").read_bytes())
+    (code / "__init__.py").write_text(LOADER)
+    headers = ["Metadata-Version: 2.1", f"Name: {module}", f"Version: {version}"]
+    headers += [f"Summary: {nlp.meta['description']}"]
+    headers += [f"Requires-Dist: {need}" for need in _requirements(nlp)]
+    (info / "METADATA").write_text("\n".join(headers) + "\n")
+    (info / "WHEEL").write_bytes(WHEEL)
+    (info / "entry_points.txt").write_text(f"[spacy_models]\n{module} = {module}\n")
+
+
+def _archive(root: Path, path: Path, record_name: str) -> None:
+    record = []
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as wheel:
+        for file in sorted(filter(Path.is_file, root.rglob("*"))):
+            name = file.relative_to(root).as_posix()
+            # Floats hardly compress, and trying would take most of the time.
+            wheel.write(file, name, zipfile.ZIP_STORED if file.name == "vectors" else None)
+            with file.open("rb") as contents:
+                digest = base64.urlsafe_b64encode(hashlib.file_digest(contents, "sha256").digest())
+            record.append(f"{name},sha256={digest.decode().rstrip('=')},{file.stat().st_size}\n")
+        wheel.writestr(record_name, "".join([*record, f"{record_name},,\n"]))

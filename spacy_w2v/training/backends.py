@@ -1,0 +1,61 @@
+"""Choosing a back end and a device, and refusing choices that cannot work."""
+
+import os
+from dataclasses import replace
+from importlib.util import find_spec
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.machine import cores, has_gpu
+from spacy_w2v.training.settings import Settings
+
+OLDEST_TRITON_GPU = (7, 5)
+
+
+def placed(settings: Settings) -> Settings:
+    """The settings with a definite back end, device and number of workers."""
+    backend, device = settings.backend, settings.device
+    if backend in ("numba", "gensim"):
+        if device not in (None, "cpu"):
+            raise InputError(f"The {backend} back end runs on the CPU only, not on {device!r}.")
+        device = "cpu"
+    device = device or ("cuda" if has_gpu() else "cpu")
+    if device != "cpu":
+        _check_device(device)
+    if backend == "auto":
+        fastest = "numba" if device == "cpu" else "triton"
+        usable = find_spec(fastest) and (device == "cpu" or _suits_triton(device))
+        backend = fastest if usable else "torch"
+    if not find_spec(backend):
+        raise InputError(f"The {backend} back end is not installed. Run: pip install {backend}")
+    if backend == "triton" and not (_suits_triton(device) or interpreting()):
+        raise InputError(
+            f"The triton back end needs a GPU of compute capability 7.5 or later, and the device "
+            f"here is {device}. Use --backend auto."
+        )
+    return replace(settings, backend=backend, device=device, workers=settings.workers or cores())
+
+
+def interpreting() -> bool:
+    """Whether Triton is set to run its kernels in Python, on any device."""
+    return os.environ.get("TRITON_INTERPRET") == "1"
+
+
+def _suits_triton(device: str) -> bool:
+    if not device.startswith("cuda"):
+        return False
+    import torch
+
+    return torch.cuda.get_device_capability(device) >= OLDEST_TRITON_GPU
+
+
+def _check_device(device: str) -> None:
+    import torch
+
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).partition("\n")[0][:120]
+        raise InputError(
+            f"torch cannot use the device {device!r} ({reason}). Leave --device unset to take "
+            "the best there is."
+        ) from None

@@ -1,0 +1,61 @@
+"""The settings of `train`. Config files, command-line options and Python keywords all come from
+this declaration; the names mean what they mean in gensim."""
+
+import configparser
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import reading
+from spacy_w2v.options import USES, checked, option
+
+SECTION = "train"
+BACKENDS = ("auto", "triton", "numba", "torch", "gensim")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A default of None is derived from the corpus or the machine before training."""
+
+    method: str = option("skipgram", str, "The model.", choices=("skipgram", "cbow"))
+    loss: str = option("negative", str, "The objective: negative sampling.", choices=("negative",))
+    dim: int = option(100, int, "The width of the vectors.", least=1, most=1024)
+    window: int = option(None, int, "The largest radius of a word's context.", least=1, most=1000)
+    negative: int = option(None, int, "Noise words for each true pairing.", least=1, most=100)
+    sample: float = option(
+        None, float, "Words above this share of the text are thinned; 0 is off.", least=0, most=1
+    )
+    min_count: int = option(None, int, "Rarer words are left out.", least=1)
+    epochs: int = option(None, int, "Passes over the corpus.", least=1, most=100_000)
+    learning_rate: float = option(None, float, "The first rate; it falls linearly.", least=1e-9)
+    seed: int = option(0, int, "The seed of all randomness.", least=0, most=2**32 - 1)
+    use: str = option(None, str, "Which table serves as the vectors.", choices=USES)
+    backend: str = option("auto", str, "What trains; auto takes the fastest.", choices=BACKENDS)
+    device: str = option(None, str, "A torch device, such as cpu or cuda:1.")
+    workers: int = option(None, int, "CPU workers; all cores if unset.", least=1, most=1024)
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The valid settings in a `.cfg` file's [train] section."""
+    parser = configparser.ConfigParser(
+        interpolation=None, inline_comment_prefixes="#", default_section=""
+    )
+    try:
+        with reading(path):
+            lines = [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
+        parser.read_file(lines, str(path))
+    except (configparser.Error, UnicodeError) as error:
+        reason = " ".join(str(error).split())
+        raise InputError(
+            f"{path} should be UTF-8, with `name = value` lines under [{SECTION}]. {reason}"
+        ) from None
+    if parser.sections() != [SECTION]:
+        found = ", ".join(f"[{section}]" for section in parser.sections()) or "none"
+        raise InputError(f"{path} should have the one section [{SECTION}]; it has {found}.")
+    values: dict[str, Any] = {}
+    for name, text in parser[SECTION].items():
+        number = next(i for i, line in enumerate(lines, 1) if line.lower().startswith(name))
+        value = None if text == "null" else text.strip("\"'")
+        values |= checked(Settings, {name: value}, f"{path}, line {number}: ")
+    return values

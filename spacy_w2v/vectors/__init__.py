@@ -1,0 +1,1 @@
+"""The result, `WordVectors`, and queries on it."""
