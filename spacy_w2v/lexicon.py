@@ -71,7 +71,7 @@ class Tokenization:
         if self.whitespace:
             nlp.tokenizer = Tokenizer(nlp.vocab)
         elif self.state:
-            nlp.tokenizer.from_bytes(self.state, exclude=["vocab"])  # type: ignore[attr-defined]
+            nlp.tokenizer.from_bytes(self.state, exclude=["vocab"])  # type: ignore[union-attr]
         return nlp
 
 

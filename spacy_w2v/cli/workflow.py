@@ -86,7 +86,8 @@ def neighbors(vectors: Path, folder: Path, name: str, word: str) -> None:
 
 def baseline(corpus: Path, ours: Path, output: making.Output) -> None:
     """Train gensim on CORPUS with the settings that OURS was trained with."""
-    settings = spacy_w2v.load(ours).settings | {"backend": "gensim", "device": "cpu"}
+    settings = dict(spacy_w2v.load(ours).settings)
+    settings.update(backend="gensim", device="cpu")
     making.train([corpus], output, **settings)
 
 

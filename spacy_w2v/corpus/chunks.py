@@ -35,7 +35,7 @@ class Bridges:
             for cut in range(1, len(tokens)):
                 left, right = "".join(tokens[:cut]), "".join(tokens[cut:])
                 self.halves[left[-1] + right[0]].add((left, right))
-        self.codes = np.array([ord(a) << 32 | ord(b) for a, b in self.halves], np.int64)
+        self.codes = np.array([ord(pair[0]) << 32 | ord(pair[1]) for pair in self.halves], np.int64)
 
     def joins(self, first: str, second: str) -> bool:
         """Whether a match might run from the end of one chunk into the next."""
@@ -55,7 +55,7 @@ def is_cacheable(tokenizer: Any) -> bool:
 
 def _copy(tokenizer: Any, rules: Any, suffixes: Any = None, infixes: Any = None) -> Any:
     """The same tokenizer on a bare vocabulary, which works out no lexical attributes."""
-    return Tokenizer(  # type: ignore[call-arg]
+    return Tokenizer(
         Vocab(),
         rules,
         tokenizer.prefix_search,

@@ -11,7 +11,7 @@ from spacy_w2v.errors import InputError
 LONGEST_READ = 1 << 20  # longer lines of plain text are read in parts
 
 # Bytes that do not decode become NUL, so that the line they are on can be named.
-codecs.register_error("spacy_w2v.mark", lambda error: (NUL, error.end))  # type: ignore[attr-defined]
+codecs.register_error("spacy_w2v.mark", lambda error: (NUL, error.end))
 
 
 def decoded(name: str, stream: IO[bytes], encoding: str, limit: int = -1) -> Iterator[str]:

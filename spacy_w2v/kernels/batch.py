@@ -74,7 +74,6 @@ class Tiling:
     tile: int  # positions in a tile
     least_negatives: int  # the smallest N
     multiple: int  # N is a multiple of this
-    clip: float  # the largest norm of a row's gradient in one update
     hands: int = 1  # position i has the negatives in part i % hands of its tile's N
 
 

@@ -107,8 +107,13 @@ def gather(out: Table, table: Table, rows: Array) -> None:
 
 
 @inlined
-def add_clipped(table: Table, rows: Array, gradients: Table, rate: F, clip: F) -> None:
-    """table[rows[i]] += rate * gradients[i], with each gradient's norm cut to `clip`."""
+def add_clipped(
+    table: Table, rows: Array, gradients: Table, rate: F, clip: F, paces: Array
+) -> None:
+    """table[rows[i]] += rate * pace * gradients[i], with each gradient's norm cut to `clip`.
+
+    The last of `paces` serves all later rows.
+    """
     zero = zeros(1)
     for i in range(0, len(rows), BLOCK):
         s0 = s1 = s2 = s3 = zero
@@ -118,7 +123,8 @@ def add_clipped(table: Table, rows: Array, gradients: Table, rate: F, clip: F) -
             s0, s1, s2, s3 = s0 + g0 * g0, s1 + g1 * g1, s2 + g2 * g2, s3 + g3 * g3
         squares = totals(s0, s1, s2, s3)
         for k in range(min(BLOCK, len(rows) - i)):
-            row, scale = rows[i + k], rate
+            row = rows[i + k]
+            scale = rate * paces[np.uint64(min(row, len(paces) - 1))]
             if squares[k] > clip * clip:
                 scale *= clip / np.sqrt(squares[k])
             for column in range(0, table.shape[1], LANES):

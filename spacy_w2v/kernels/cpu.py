@@ -2,23 +2,36 @@
 
 import numpy as np
 
-from spacy_w2v.kernels.batch import Batch, Rule, Table, Tiling
+from spacy_w2v.kernels.batch import Array, Batch, Rule, Table, Tiling
 from spacy_w2v.kernels.blocks import BLOCK, CACHE_LINE, F
 from spacy_w2v.kernels.simd import LANES
 from spacy_w2v.kernels.tile import HANDS, TILE, Scratch, train_tiles
 
-# One tile's gradients are small, so this only holds back wide windows and tiny vocabularies.
-CLIP = 30.0
+# A tile makes all its updates to a row from the same weights, and too many overshoot. The clip
+# stops that with wide windows. It is high because it holds back a row's negatives more than its
+# positives, so frequent words are slowed instead, by `paces_for`.
+CLIP = 50.0
+MOST_CONTEXTS = 8
 ROWS_PER_MOVE = 4096
+
+
+def paces_for(shares: Array, contexts: float) -> Array:
+    """Factors on the first rows' rates, from each word's falling share of the positions.
+
+    A word is slowed if its copies in a tile have over MOST_CONTEXTS between them. In subsampled
+    text none is; in a vocabulary of 20 amino acids all are.
+    """
+    paces = np.minimum(1, max(1, MOST_CONTEXTS / contexts) / (TILE * shares))
+    return paces[: np.count_nonzero(paces < paces[-1]) + 1].astype(F)
 
 
 class CpuKernel:
     """Any number of threads may call `update` at once."""
 
-    def __init__(self, inputs: Table, rule: Rule) -> None:
-        self.rule = rule
+    def __init__(self, inputs: Table, rule: Rule, paces: Array) -> None:
+        self.rule, self.paces, self.clip = rule, paces, CLIP
         hands = HANDS if rule.cbow else 1
-        self.tiling = Tiling(TILE, 32 if rule.cbow else 16, BLOCK * hands, CLIP, hands)
+        self.tiling = Tiling(TILE, 32 if rule.cbow else 20, BLOCK * hands, hands)
         rows, self.dim = inputs.shape
         width = -(-self.dim // LANES) * LANES
         self.inputs, self.outputs = _aligned(rows, width), _aligned(rows, width)
@@ -32,7 +45,7 @@ class CpuKernel:
             self.inputs,
             self.outputs,
             (batch.words, batch.before, batch.after, batch.starts, batch.negatives, batch.reach),
-            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.tiling.clip)),
+            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.clip), self.paces),
             (float(first_rate), float(last_rate)),
             self._scratch(batch),
         )

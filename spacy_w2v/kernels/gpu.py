@@ -13,32 +13,42 @@ import triton.language as tl
 from spacy_w2v.kernels.batch import Batch, Rule, Table
 from spacy_w2v.kernels.synchronous import SIDE, SynchronousKernel
 
-# Chosen to fit the 64 KB of shared memory on sm_75. No GPU has timed them.
+# Chosen from the compiler's reports, to fit the 64 KB of shared memory on sm_75 and to run two
+# programs on each of sm_90's multiprocessors. No GPU has timed them.
 COLUMNS = 32
 APPLY_FLOATS = 4096
-LAUNCH = {"num_warps": 4, "num_stages": 2}
+LAUNCH = {"num_warps": 4, "num_stages": 1}
 
 
 @triton.jit
-def _dot(left: Any, right: Any, total: Any, OPERAND: tl.constexpr) -> Any:
+def _dot(left: tl.tensor, right: tl.tensor, total: tl.tensor, OPERAND: tl.constexpr) -> tl.tensor:
     """total + left @ right, summed in float32."""
     return tl.dot(left.to(OPERAND), right.to(OPERAND), total, input_precision="ieee")
 
 
 @triton.jit
-def _read(table: Any, rows: Any, live: Any, columns: Any, DIM: tl.constexpr) -> Any:
+def _read(
+    table: tl.tensor, rows: tl.tensor, live: tl.tensor, columns: tl.tensor, DIM: tl.constexpr
+) -> tl.tensor:
     mask = live[:, None] & (columns < DIM)[None, :]
     return tl.load(table + rows[:, None] * DIM + columns[None, :], mask, other=0.0)
 
 
 @triton.jit
-def _add(table: Any, rows: Any, live: Any, columns: Any, values: Any, DIM: tl.constexpr) -> None:
+def _add(
+    table: tl.tensor,
+    rows: tl.tensor,
+    live: tl.tensor,
+    columns: tl.tensor,
+    values: tl.tensor,
+    DIM: tl.constexpr,
+) -> None:
     mask = live[:, None] & (columns < DIM)[None, :]
     tl.atomic_add(table + rows[:, None] * DIM + columns[None, :], values, mask, sem="relaxed")
 
 
 @triton.jit
-def _span(frame: Any, block: Any, SIDE: tl.constexpr) -> Any:
+def _span(frame: tl.tuple, block: tl.tensor, SIDE: tl.constexpr) -> tl.tuple:
     """One block of the tile's span: its rows, which are in use, and their (position, word)
     weights as contexts."""
     words, start, left, right, tile, reach, taper = frame
@@ -52,18 +62,18 @@ def _span(frame: Any, block: Any, SIDE: tl.constexpr) -> Any:
 
 @triton.jit
 def _hidden(
-    inputs: Any,
-    own: Any,
-    live: Any,
-    frame: Any,
-    counts: Any,
-    columns: Any,
+    inputs: tl.tensor,
+    own: tl.tensor,
+    live: tl.tensor,
+    frame: tl.tuple,
+    counts: tl.tensor,
+    columns: tl.tensor,
     BLOCKS: tl.constexpr,
     CBOW: tl.constexpr,
     DIM: tl.constexpr,
     SIDE: tl.constexpr,
     OPERAND: tl.constexpr,
-) -> Any:
+) -> tl.tensor:
     """Some columns of the mean of each position's bag."""
     if CBOW:
         hidden = tl.zeros((SIDE, columns.shape[0]), tl.float32)
@@ -77,7 +87,7 @@ def _hidden(
 
 
 @triton.jit
-def _logistic(scores: Any, weights: Any, LABEL: tl.constexpr) -> Any:
+def _logistic(scores: tl.tensor, weights: tl.tensor, LABEL: tl.constexpr) -> tl.tuple:
     """The errors, and their summed loss."""
     small = tl.exp(-tl.abs(scores))
     loss = weights * (tl.log(1.0 + small) + tl.maximum(scores, 0.0) - LABEL * scores)
@@ -89,24 +99,24 @@ def _logistic(scores: Any, weights: Any, LABEL: tl.constexpr) -> Any:
     do_not_specialize_on_alignment=["words", "before", "after", "starts", "totals"],
 )
 def sum_gradients(
-    inputs: Any,
-    outputs: Any,
-    input_sums: Any,
-    output_sums: Any,
-    input_stamps: Any,
-    output_stamps: Any,
-    words: Any,
-    before: Any,
-    after: Any,
-    starts: Any,
-    negatives: Any,
-    totals: Any,
-    stamp: int,
-    tile: int,
-    reach: int,
-    shared: int,
-    share: float,
-    taper: float,
+    inputs: tl.tensor,
+    outputs: tl.tensor,
+    input_sums: tl.tensor,
+    output_sums: tl.tensor,
+    input_stamps: tl.tensor,
+    output_stamps: tl.tensor,
+    words: tl.tensor,
+    before: tl.tensor,
+    after: tl.tensor,
+    starts: tl.tensor,
+    negatives: tl.tensor,
+    totals: tl.tensor,
+    stamp: tl.int32,
+    tile: tl.int32,
+    reach: tl.int32,
+    shared: tl.int32,
+    share: tl.float32,
+    taper: tl.float32,
     BLOCKS: tl.constexpr,
     CBOW: tl.constexpr,
     DIM: tl.constexpr,
@@ -125,8 +135,8 @@ def sum_gradients(
     counts = left + right - (left * (left - 1) + right * (right - 1)) * (0.5 * taper)
 
     if CBOW:
-        positives, paired, weight = own, live & (part == 0), tl.minimum(counts, 1.0)
-        weights = tl.where((lanes[:, None] == lanes[None, :]) & (part == 0), weight[:, None], 0.0)
+        positives, paired, weight = own, part * SIDE + lanes < tile, tl.minimum(counts, 1.0)
+        weights = tl.where(lanes[:, None] == part * SIDE + lanes[None, :], weight[:, None], 0.0)
     else:
         positives, paired, weights = _span(frame, part, SIDE)
         weight = counts
@@ -161,6 +171,9 @@ def sum_gradients(
         _add(output_sums, positives, paired, columns, change, DIM)
         change = _dot(tl.trans(noise_errors), hidden, zero, OPERAND)
         _add(output_sums, noise, drawn, columns, change, DIM)
+    # A loop of its own, so that the errors and their transposes are not all held at once.
+    for first in range(0, DIM, COLUMNS):
+        columns = first + tl.arange(0, COLUMNS)
         back = _dot(errors, _read(outputs, positives, paired, columns, DIM), zero, OPERAND)
         back = _dot(noise_errors, _read(outputs, noise, drawn, columns, DIM), back, OPERAND)
         if CBOW:
@@ -178,13 +191,13 @@ def sum_gradients(
 
 @triton.jit(do_not_specialize=["stamp"])
 def apply_sums(
-    weights: Any,
-    sums: Any,
-    stamps: Any,
-    count: int,
-    stamp: int,
-    rate: float,
-    clip: float,
+    weights: tl.tensor,
+    sums: tl.tensor,
+    stamps: tl.tensor,
+    count: tl.int32,
+    stamp: tl.int32,
+    rate: tl.float32,
+    clip: tl.float32,
     DIM: tl.constexpr,
     ROWS: tl.constexpr,
     COLUMNS: tl.constexpr,
@@ -241,7 +254,7 @@ class TritonKernel(SynchronousKernel):
         )
         count, rows = self.stamps.numel(), APPLY_FLOATS // padded
         applying = (
-            *(self.weights, self.sums, self.stamps, count, self.stamp, rate, self.tiling.clip),
+            *(self.weights, self.sums, self.stamps, count, self.stamp, rate, self.clip),
             *(dim, rows, padded),
         )
         return [

@@ -72,5 +72,5 @@ class TorchKernel(SynchronousKernel):
             for total, slot, part in zip(sums, slots, parts, strict=True):
                 total.index_add_(0, slot[group].flatten(), part.flatten(0, 1))
         for table, part, total in zip(tables, touched, sums, strict=True):
-            total *= rate * (self.tiling.clip / total.norm(dim=1, keepdim=True)).clamp(max=1)
+            total *= rate * (self.clip / total.norm(dim=1, keepdim=True)).clamp(max=1)
             table.index_add_(0, part.long(), total)

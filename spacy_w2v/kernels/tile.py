@@ -144,13 +144,13 @@ def train_tiles(
     inputs: Table,
     outputs: Table,
     batch: tuple[Array, Array, Array, Array, Array, int],
-    rule: tuple[bool, int, F, F],
+    rule: tuple[bool, int, F, F, Array],
     rates: tuple[float, float],
     s: Scratch,
 ) -> tuple[float, float]:
     """`Kernel.update`, with the batch and the rule as tuples."""
     words, before, after, starts, negatives, reach = batch
-    cbow, negative, taper, clip = rule
+    cbow, negative, taper, clip, paces = rule
     tiles, shared = negatives.shape
     hands = HANDS if cbow else 1
     loss = pairings = 0.0
@@ -188,10 +188,12 @@ def train_tiles(
         pairings += total(counts)
 
         rate = F(rates[0] + (rates[1] - rates[0]) * tile / tiles)
-        add_clipped(outputs, s.rows[:count], s.vectors, rate, clip)
+        add_clipped(outputs, s.rows[:count], s.vectors, rate, clip, paces)
         if cbow:
             gather(s.hidden, s.gradient, s.dealt[1])
             for j in range(0, length, BLOCK):
                 combine(s.vectors, j, s.window, s.hidden, (_near(j - offset, reach),), s.queue)
-        add_clipped(inputs, span if cbow else own, s.vectors if cbow else s.gradient, rate, clip)
+        add_clipped(
+            inputs, span if cbow else own, s.vectors if cbow else s.gradient, rate, clip, paces
+        )
     return loss, pairings

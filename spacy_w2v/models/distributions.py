@@ -17,9 +17,9 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.f
     return np.minimum(np.sqrt(ratio) + ratio, 1).astype(np.float32)
 
 
-def kept_tokens(counts: NDArray[np.int64], sample: float) -> float:
-    """How many tokens an epoch trains on, in expectation."""
-    return float((keep_probabilities(counts, sample) * counts).sum())
+def kept_counts(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """How often an epoch trains on each word, in expectation."""
+    return np.multiply(keep_probabilities(counts, sample), counts, dtype=np.float64)
 
 
 def noise_table(counts: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int32]]:

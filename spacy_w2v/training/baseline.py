@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
-from numpy.typing import NDArray
 
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.kernels.batch import Table
+from spacy_w2v.training.engines import Job
 from spacy_w2v.training.loop import Report, final_rate
-from spacy_w2v.training.settings import Settings
 
 
 class _Progress(CallbackAny2Vec):
@@ -27,10 +26,9 @@ class _Progress(CallbackAny2Vec):
         self.report(self.epochs / model.epochs, None)
 
 
-def train_gensim(
-    corpus: Corpus, counts: NDArray[np.int64], settings: Settings, report: Report
-) -> tuple[Table, Table, float]:
+def train_gensim(job: Job, report: Report) -> tuple[Table, Table, float]:
     """The input and output tables, and the seconds that gensim itself took."""
+    corpus, counts, settings = job.corpus, job.counts, job.settings
     model = Word2Vec(
         sg=settings.method == "skipgram",
         vector_size=settings.dim,

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.errors import InputError
-from spacy_w2v.models.distributions import kept_tokens
+from spacy_w2v.models.distributions import kept_counts
 from spacy_w2v.training.settings import Settings
 
 BY_METHOD = {
@@ -37,9 +37,9 @@ def completed(settings: Settings, corpus: Corpus) -> Settings:
         "epochs": min(max(epochs, FEWEST_EPOCHS), MOST_EPOCHS),
     }
     unset = {name: value for name, value in derived.items() if getattr(settings, name) is None}
-    return replace(settings, **unset)  # type: ignore[arg-type]
+    return replace(settings, **unset)
 
 
 def _sample(counts: NDArray[np.int64]) -> float:
     least = LEAST_KEPT * counts.sum()
-    return next(sample for sample in SAMPLES if kept_tokens(counts, sample) >= least)
+    return next(sample for sample in SAMPLES if kept_counts(counts, sample).sum() >= least)

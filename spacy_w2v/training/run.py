@@ -18,12 +18,13 @@ from spacy_w2v.outputs import VECTORS
 from spacy_w2v.progress import bar, note
 from spacy_w2v.training.backends import placed
 from spacy_w2v.training.defaults import completed
-from spacy_w2v.training.engines import engine
+from spacy_w2v.training.engines import Job
 from spacy_w2v.training.loop import diverged, run_epochs
 from spacy_w2v.training.settings import Settings, read_config
 from spacy_w2v.vectors.record import Record
 from spacy_w2v.vectors.table import WordVectors
 
+LARGEST_NORM = 100  # sound rows have norms of 1 to 10
 TEXT_OPTIONS = declared(TextSettings).keys() - declared(Settings).keys()
 
 
@@ -79,7 +80,7 @@ def _fit(corpus: Corpus, settings: Settings, progress: bool) -> WordVectors:
         note(f"{corpus.size:,} tokens; {len(counts):,} words get a vector.")
         note("Settings: " + " ".join(f"{name}={value}" for name, value in asdict(settings).items()))
 
-    total = corpus.size * settings.epochs
+    job, total = Job(corpus, counts, settings), corpus.size * settings.epochs
     with bar(f"{settings.backend} on {settings.device}", total, progress) as meter:
 
         def report(done: float, loss: float | None) -> None:
@@ -89,19 +90,20 @@ def _fit(corpus: Corpus, settings: Settings, progress: bool) -> WordVectors:
         if settings.backend == "gensim":
             from spacy_w2v.training.baseline import train_gensim
 
-            inputs, outputs, seconds = train_gensim(corpus, counts, settings, report)
+            inputs, outputs, seconds = train_gensim(job, report)
             losses = []
         else:
-            with engine(corpus, counts, settings) as running:
+            with job.engine() as engine:
                 meter.reset()
                 started = time.perf_counter()
-                losses = run_epochs(running, settings, report)
-                inputs, outputs = running.kernel.tables()
+                losses = run_epochs(engine, settings, report)
+                inputs, outputs = engine.kernel.tables()
                 seconds = time.perf_counter() - started
 
     with np.errstate(all="ignore"):
-        if not all(np.isfinite(np.einsum("ij,ij->", table, table)) for table in (inputs, outputs)):
-            raise diverged(settings, "the weights stopped being finite")
+        squares = [np.einsum("ij,ij->i", table, table).mean() for table in (inputs, outputs)]
+    if not np.max(squares) < LARGEST_NORM**2:  # which NaN fails too
+        raise diverged(settings, "the weights grew without bound")
     if not outputs.any():
         raise InputError(
             f"sample = {settings.sample:g} left no two words together, so nothing was learned. "

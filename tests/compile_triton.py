@@ -1,0 +1,48 @@
+"""Build the Triton kernels for one GPU architecture, and print their shared memory as JSON.
+
+This runs as a process of its own, because Triton's interpreter is chosen at import.
+"""
+
+import json
+import sys
+
+import numpy as np
+import torch
+import triton
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource
+
+from spacy_w2v.kernels.batch import Batch, Rule
+from spacy_w2v.kernels.gpu import LAUNCH, TritonKernel
+
+TYPES = {torch.float32: "*fp32", torch.int32: "*i32", int: "i32", float: "fp32"}
+
+
+def shared_memory(kernel, arguments, capability):
+    signature, constants, hints = {}, {}, {}
+    for index, (parameter, value) in enumerate(zip(kernel.params, arguments, strict=True)):
+        if parameter.is_constexpr:
+            signature[parameter.name], constants[parameter.name] = "constexpr", value
+        else:
+            signature[parameter.name] = TYPES[getattr(value, "dtype", type(value))]
+            if torch.is_tensor(value) and not parameter.do_not_specialize_on_alignment:
+                hints[(index,)] = [["tt.divisibility", 16]]
+    source = ASTSource(kernel, signature, constants, hints)
+    built = triton.compile(source, target=GPUTarget("cuda", capability, 32), options=LAUNCH)
+    assert built.asm["cubin"]
+    return built.metadata.shared
+
+
+def main(capability):
+    sizes, numbers = {}, torch.zeros(64, dtype=torch.int32)
+    for cbow, dim, window in [(False, 128, 5), (True, 1024, 40), (False, 1, 5)]:
+        model = TritonKernel(np.zeros((4, dim), "f"), Rule(cbow, window, 5), "cpu", 64)
+        batch = Batch(numbers, numbers, numbers, numbers[:1], numbers[None], window)
+        for kernel, _, arguments in model.launches(batch, 0.1, torch.zeros(1, 2)):
+            name = f"{kernel.fn.__name__} cbow={cbow} dim={dim}"
+            sizes[name] = shared_memory(kernel, arguments, capability)
+    print(json.dumps(sizes))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]))

@@ -1,0 +1,197 @@
+"""Each kind of input, as people really save it, and the errors for what cannot be read."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import spacy
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from spacy.tokens import DocBin
+
+from spacy_w2v import InputError
+from spacy_w2v.corpus.store import Corpus
+
+TEXT = "café, au lait\nsecond one\n"
+TOKENS = [["café,", "au", "lait"], ["second", "one"]]
+JSONL = '{"id": 1, "text": "café, au lait"}\n{"text": null}\n\n{"text": "second\\none"}'
+CSV = 'id,text\n1,"café, au lait"\n2,"second\none"\n'
+
+
+def zipped(**members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+SAME = {
+    "plain.txt": TEXT,
+    "windows.txt": "\ufeff" + TEXT.replace("\n", "\r\n\r\n"),
+    "old_mac.txt": TEXT.replace("\n", "\r"),
+    "joined.txt": "\ufeffcafé, au lait\n\ufeffsecond one",
+    "a.txt.gz": gzip.compress(TEXT.encode()),
+    "a.bz2": bz2.compress(TEXT.encode()),
+    "xz_without_suffix": lzma.compress(TEXT.encode()),
+    "a.zip": zipped(**{"b.txt": "second one", "a.txt": "café, au lait", "__MACOSX/._a": "\0"}),
+    "nested.zip": zipped(**{"a.csv.gz": gzip.compress(CSV.encode())}),
+    "a.jsonl": JSONL,
+    "json_without_suffix": "\ufeff" + JSONL,
+    "lists.jsonl": "\n".join(json.dumps({"text": tokens}) for tokens in TOKENS),
+    "a.csv": CSV,
+    "excel.CSV": "\ufeffsep=;\r\nTitle;\r\n;\r\nid; Text \r\n1;café, au lait\r\n;\r\n2;second one;",
+    "tabs.tsv": "text\tid\ncafé, au lait\t1\nsecond one\t2",
+    "one_column.csv": "text\n" + TEXT,
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_every_way_of_saving_gives_the_same_texts(prepared, write, name):
+    assert prepared(write(name, SAME[name]), pretokenized=True) == TOKENS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.txt", TEXT.encode("utf-16"), {"encoding": "utf-16"}),
+        ("a.txt", TEXT.encode("cp1252"), {"encoding": "cp1252"}),
+        ("a.txt", "café, au\n  lait\n \n\nsecond\none", {"paragraphs": True}),
+        ("a.txt", CSV.replace("text", "body"), {"field": "body"}),
+        ("a.txt", JSONL.replace("text", "body"), {"field": "body"}),
+        ("a.csv", TEXT, {"format": "text"}),
+        ("a.tsv", 'id\ttext\n"1\tcafé, au lait\n2\tsecond one', {"format": "tsv"}),
+    ],
+)
+def test_options_for_reading(prepared, write, name, content, options):
+    assert prepared(write(name, content), pretokenized=True, **options) == TOKENS
+
+
+def test_folders_are_read_in_order_without_hidden_files_or_our_output(prepared, write, tmp_path):
+    write("b/c.txt", "second one")
+    write("a.txt", "café, au lait")
+    write(".git/config", "hidden")
+    (tmp_path / "b" / "loop").symlink_to(tmp_path)
+    for _ in range(2):  # the second time, the first output lies within the folder
+        assert prepared(tmp_path, pretokenized=True) == TOKENS
+
+
+def test_stdin(tmp_path):
+    command = [sys.executable, "-m", "spacy_w2v", "prepare", "-", "--pretokenized", "-o", tmp_path]
+    subprocess.run(command, input=gzip.compress(JSONL.encode()), check=True)
+    assert list(Corpus.open(tmp_path).texts()) == TOKENS
+
+
+def test_docs_keep_their_tokens(prepared, write):
+    docs = list(spacy.blank("de").pipe(["Gibt's  z.B. das?", "Ja"]))
+    expected = [[token.lower_ for token in doc if not token.is_space] for doc in docs]
+    assert prepared(iter(docs)) == expected
+    assert prepared(docs[0]) == expected[:1]
+    assert prepared(doc[:] for doc in docs) == expected
+    assert prepared(write("a.spacy", DocBin(docs=docs).to_bytes())) == expected
+
+
+def test_a_mediawiki_dump_gives_the_prose_of_articles(prepared, write):
+    page = "<page><ns>{}</ns>{}<revision><text>{}</text></revision></page>".format
+    prose = "{{box|x=1}}'''Ada''' met [[Charles Babbage|him]]&lt;ref&gt;No&lt;/ref&gt;\n== Life =="
+    pages = page(0, "", prose) + page(1, "", "talk") + page(0, "<redirect/>", "#REDIRECT")
+    dump = f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{pages}</mediawiki>'
+    found = prepared(write("wiki.xml-p1p9.bz2", bz2.compress(dump.encode())), pretokenized=True)
+    assert found == [["ada", "met", "him"], ["life"]]
+
+
+ANY_TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(st.lists(ANY_TEXT | st.text('a ,;"\n\r\t')), st.sampled_from(",;\t"))
+def test_any_texts_survive_csv_and_jsonl(prepared, write, texts, separator):
+    texts = [*texts, "end"]
+    table = io.StringIO()
+    csv.writer(table, delimiter=separator).writerows([("n", "text"), *enumerate(texts)])
+    lines = "\n".join(json.dumps({"text": text}, ensure_ascii=False) for text in texts)
+    for path in write("a.csv", table.getvalue()), write("a.jsonl", lines):
+        found = prepared(path, pretokenized=True, keep_case=True)
+        assert found == [text.split() for text in texts if text.split()]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
+@given(st.lists(st.lists(ANY_TEXT.filter(str.strip), min_size=1), min_size=1))
+def test_any_tokens_survive_the_stored_corpus(prepared, texts):
+    assert prepared(iter(texts), keep_case=True) == texts
+
+
+BAD = {
+    "empty.txt": ("", "no words in .*empty.txt"),
+    "blank.txt": (" \n\n", "no words"),
+    "latin.txt": (b"fine\n" * 9000 + b"caf\xe9\n", "latin.txt, line 9001: .*not utf-8.*--encoding"),
+    "wide.txt": (TEXT.encode("utf-16-le"), "line 1: .*--encoding utf-16"),
+    "cut.txt.gz": (gzip.compress(TEXT.encode() * 99)[:-9], "cut.txt.gz is damaged or cut short"),
+    "cut.zip": (zipped(a="x" * 99)[:60], "cut.zip is damaged"),
+    "cut.jsonl": ('{"text": "a"}\n{"text": "b', "line 2 is not one whole JSON object"),
+    "array.json": ('[{"text": "a"}]', "line 1 is not one whole JSON object"),
+    "key.jsonl": ('{"body": "a"}', "line 1 has no key 'text', only: body.*--field"),
+    "number.jsonl": ('{"text": 5}', "line 1: 'text' holds 5"),
+    "half.jsonl": ('{"text": "\\ud83d"}', "line 1: .*half of a character"),
+    "column.csv": ("id,body\n1,a", "no column 'text'.*id,body.*--field"),
+    "twice.csv": ("text,text\na,b", "line 1: two columns"),
+    "comma.csv": ('id,text\n1,"a\nb"\n2,c, d', "line 4: 3 cells, where the header has 2"),
+    "short.csv": ("id,title,text\n1,a\n", "line 2: 2 cells"),
+    "quote.csv": ('id,text\n1,a\n2,"b\n3,c', "line 3: a quoted cell is malformed"),
+    "cut.xml": ("<mediawiki><page>", "cut.xml is not whole XML"),
+    "page.html": ("<p>a b</p>", "page.html is not plain text"),
+    "report.docx": (zipped(a="<w:p/>"), "report.docx is not a text file"),
+    "a.spacy": ("nonsense", "a.spacy is not a whole DocBin"),
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_bad_files_are_named_and_leave_earlier_output_whole(prepared, write, tmp_path, name):
+    content, message = BAD[name]
+    prepared(TOKENS)
+    with pytest.raises(InputError, match=message):
+        prepared(write(name, content), pretokenized=True)
+    assert list(Corpus.open(tmp_path / "prepared").texts()) == TOKENS
+    assert {path.name for path in tmp_path.iterdir()} == {name, "prepared"}
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (["the cat sat", "on the mat"], "no file or folder 'the cat sat'.*lists of tokens"),
+        ("a long text " * 99, "no file or folder"),
+        ([["a", "b"], "c d"], "Text 2 is 'c d', not a list of tokens"),
+        ([["a", 1]], "Text 1: tokens must be strings, but one is 1"),
+        ([[["a", "b"]]], "tokens must be strings"),
+        ([1, 2], "Text 1 is 1"),
+        ([{"text": "a"}], "not a list of tokens"),
+        ([b"a b"], "not a list of tokens"),
+        ({"a": "b"}, "Cannot read text from 'dict'"),
+        (None, "Cannot read text"),
+        ([], "no words"),
+    ],
+)
+def test_python_input_of_the_wrong_shape(prepared, source, message):
+    with pytest.raises(InputError, match=message):
+        prepared(source)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"lang": "english"}, "no language 'english'"),
+        ({"model": "no_such_pipeline"}, "Cannot load the spaCy pipeline"),
+        ({"model": "a", "lang": "en"}, "not both"),
+        ({"encoding": "utf-9"}, "no encoding 'utf-9'"),
+    ],
+)
+def test_bad_options(prepared, write, options, message):
+    with pytest.raises(InputError, match=message):
+        prepared(write("a.txt", TEXT), **options)

@@ -1,0 +1,92 @@
+"""Outputs replace only our own, and damage shows."""
+
+import errno
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import spacy_w2v
+from spacy_w2v import InputError, WordVectors
+from spacy_w2v.corpus.store import Corpus
+
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    WordVectors(["a", "b"], np.eye(2)).save(tmp_path / "vectors")
+    return tmp_path / "vectors"
+
+
+def test_our_own_output_is_replaced_while_it_is_open(saved):
+    earlier = spacy_w2v.load(saved)
+    WordVectors(["c"], np.ones((1, 3))).save(saved)
+    assert spacy_w2v.load(saved).words == ["c"]
+    earlier.save(saved)
+    assert spacy_w2v.load(saved).matrix.tolist() == [[1, 0], [0, 1]]
+    assert [path.name for path in saved.parent.iterdir()] == ["vectors"]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "output"),
+    [
+        ("notes.txt", "notes.txt"),
+        ("notes.txt", "notes.txt/inside"),
+        ("mine/vectors.json", "mine"),
+        ("vectors/notes.txt", "vectors"),
+    ],
+)
+def test_what_is_not_ours_is_never_replaced(saved, write, tmp_path, theirs, output):
+    path = write(theirs, "{}")
+    with pytest.raises(InputError, match="Choose another"):
+        spacy_w2v.train([["a", "b"]], tmp_path / output)
+    assert path.read_text() == "{}"
+
+
+def test_a_corpus_and_vectors_do_not_replace_each_other(saved, tmp_path):
+    corpus = spacy_w2v.prepare([["a", "b"]], tmp_path / "corpus")
+    with pytest.raises(InputError, match="will not be replaced"):
+        spacy_w2v.train(corpus, corpus.path)
+    with pytest.raises(InputError, match="will not be replaced"):
+        spacy_w2v.prepare([["a", "b"]], saved)
+    with pytest.raises(InputError, match="prepared corpus, not vectors"):
+        spacy_w2v.load(corpus)
+
+
+@pytest.mark.parametrize("failing", ["numpy.save", "pathlib.Path.replace"])
+def test_a_failed_write_leaves_earlier_output_whole(saved, monkeypatch, failing):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(failing, fail)
+    with pytest.raises(InputError, match=r"Cannot write .*No space left"):
+        WordVectors(["c"], np.ones((1, 3))).save(saved)
+    assert spacy_w2v.load(saved).words == ["a", "b"]
+    assert [path.name for path in saved.parent.iterdir()] == ["vectors"]
+
+
+@pytest.mark.parametrize("name", ["words.json", "matrix.npy", "vectors.json"])
+def test_a_cut_file_is_reported(saved, name):
+    (saved / name).write_bytes((saved / name).read_bytes()[:-3])
+    with pytest.raises(InputError, match=name):
+        spacy_w2v.load(saved)
+
+
+def test_a_newer_format_asks_for_an_upgrade(saved):
+    manifest = json.loads((saved / "vectors.json").read_text())
+    (saved / "vectors.json").write_text(json.dumps(manifest | {"version": 99}))
+    with pytest.raises(InputError, match=r"format 99.*Upgrade"):
+        spacy_w2v.load(saved)
+
+
+def test_folders_of_format_1_open_whole():
+    texts = [["the", "king", "reigns"], ["the", "queen", "reigns"]]
+    assert list(Corpus.open(STORED / "corpus-1").texts()) == texts
+    vectors = spacy_w2v.load(STORED / "vectors-1")
+    assert vectors.words == ["reigns", "the", "king", "queen"]
+    assert vectors.counts.tolist() == [2, 2, 1, 1]
+    assert (vectors.settings["dim"], len(vectors.losses)) == (3, 2)
+    assert (vectors.using("input")["King"] + vectors.context[2] == vectors["king"]).all()
+    assert (vectors.to_spacy()("KING")[0].vector == vectors["king"]).all()

@@ -1,0 +1,102 @@
+"""`project.yml`, run by spaCy's own project runner."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from planted import planted_texts
+from typer.testing import CliRunner
+from weasel.cli import run as runner
+
+import spacy_w2v
+from spacy_w2v.cli.app import app
+
+ROOT = Path(__file__).parent.parent
+TEXT = "\n".join(map(" ".join, planted_texts(300)))
+
+
+@pytest.fixture
+def project(tmp_path):
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    return tmp_path
+
+
+@pytest.fixture
+def run(project, monkeypatch):
+    """A function that runs a workflow, with our commands in this process, for their output."""
+    printed = []
+
+    def run_command(command, capture):
+        assert command[:3] == [sys.executable, "-m", "spacy_w2v"]
+        result = CliRunner().invoke(app, command[3:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        printed.append(result.stdout)
+
+    def run(workflow, **variables):
+        printed.clear()
+        overrides = {f"vars.{name}": value for name, value in variables.items()}
+        runner.project_run(project, workflow, overrides=overrides)
+        return "".join(printed)
+
+    monkeypatch.setattr(runner, "run_command", run_command)
+    return run
+
+
+def test_the_sample_runs_and_says_what_it_is(run):
+    printed = run("all", epochs=1, dim=8)
+    assert "This is a sample" in printed
+    assert "Neighbours of king in output/package/en_vectors" in printed
+
+
+def test_a_change_reruns_what_depends_on_it(run, project, write):
+    text, config = write("Ann's texts/é.txt", TEXT), project / "configs" / "skipgram.cfg"
+
+    def written(**variables):
+        printed = run("all", corpus="Ann's texts", epochs=2, prepare="--pretokenized", **variables)
+        assert "stands in" in printed
+        return [
+            part for part in ("corpus", "vectors", "package") if f"Wrote output/{part}" in printed
+        ]
+
+    assert written() == ["corpus", "vectors", "package"]
+    assert written() == []
+    assert written(name="other") == ["package"]
+    assert written(dim=7) == ["vectors", "package"]
+    config.write_text(config.read_text().replace("dim = 100", "dim = 9"))
+    assert written() == ["vectors", "package"]
+    assert spacy_w2v.load(project / "output" / "vectors").dim == 9
+    before = text.stat()
+    text.write_text(TEXT.replace("role", "part"))  # the same size, and then the same time
+    os.utime(text, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert written() == ["corpus", "vectors", "package"]
+
+
+def test_the_baseline_has_the_same_settings(run, project, write):
+    printed = run("baseline", corpus=str(write("a.txt", TEXT)), epochs=2, window=3)
+    ours, theirs = (spacy_w2v.load(project / "output" / name) for name in ("vectors", "gensim"))
+    assert ours.settings | {"backend": "gensim", "device": "cpu"} == theirs.settings
+    assert ours.words == theirs.words
+    assert "output/gensim (gensim)" in printed
+    assert "\nseconds" in printed
+
+
+def test_text8_is_verified_and_then_trained_on(project):
+    def text8(md5):
+        variables = ["--vars.text8", "t.zip", "--vars.text8_md5", md5, "--vars.min_count", "4"]
+        command = [sys.executable, "-m", "spacy", "project", "run", "text8", ".", *variables]
+        return subprocess.run(command, cwd=project, capture_output=True, text=True)
+
+    with zipfile.ZipFile(project / "t.zip", "w") as archive:
+        archive.writestr("text8", TEXT.replace("\n", " king "))
+    refused = text8("f" * 32)
+    assert (refused.returncode, (project / "output").exists()) == (1, False)
+    assert "has the MD5 checksum" in refused.stderr
+    accepted = text8(hashlib.md5((project / "t.zip").read_bytes()).hexdigest())
+    assert "Neighbours of king" in accepted.stdout, accepted.stderr
+    assert spacy_w2v.load(project / "output" / "vectors").settings["min_count"] == 4
