@@ -87,7 +87,7 @@ class Lexicon:
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Write the lexicon's files, and return its part of the folder's manifest."""
-        spellings = sorted(self.spellings, key=self.spellings.__getitem__)
+        spellings = sorted(sorted(self.spellings), key=self.spellings.__getitem__)
         _write_strings(folder / "words.json", self.words)
         _write_strings(folder / "spellings.json", spellings)
         np.save(folder / "spelling_rows.npy", np.array(sorted(self.spellings.values()), "<i4"))

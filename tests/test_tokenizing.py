@@ -15,7 +15,11 @@ from spacy.tokenizer import Tokenizer
 import spacy_w2v
 from spacy_w2v import InputError
 from spacy_w2v.corpus import batching, chunks, preparing
-from spacy_w2v.corpus.affixes import faster_infix_finditer, faster_suffix_search
+from spacy_w2v.corpus.affixes import (
+    faster_infix_finditer,
+    faster_prefix_search,
+    faster_suffix_search,
+)
 from spacy_w2v.corpus.store import END
 
 blank = cache(spacy.blank)
@@ -66,10 +70,11 @@ def test_case_is_folded_after_tokenizing_and_spellings_are_kept(tmp_path, write)
     assert lexicon.spellings == {"The": 0, "THE": 0, "U.S.": 2}
 
 
-@pytest.mark.parametrize("workers", [1, 3])
-def test_many_batches_and_a_cache_that_overflows(prepared, write, monkeypatch, workers):
+@pytest.mark.parametrize(("workers", "start"), [(1, "fork"), (3, "fork"), (2, "spawn")])
+def test_many_batches_and_a_cache_that_overflows(prepared, write, monkeypatch, workers, start):
+    monkeypatch.setattr("spacy_w2v.corpus.workers.START_METHOD", start)
     monkeypatch.setattr(preparing, "FAST_BATCH", 2000)
-    monkeypatch.setattr(chunks, "MOST_CHUNKS", 500)
+    monkeypatch.setattr(chunks, "MOST_CHUNKS", 1500)
     texts = awkward_texts(blank("es"), 600)
     found = prepared(write("a.txt", "\n".join(texts)), lang="es", keep_case=True, workers=workers)
     assert found == spacy_tokens(blank("es"), texts)
@@ -126,12 +131,13 @@ ALTERNATIVES = st.lists(st.sampled_from([*PIECES, "(?>a|b)", "$", "$"]), min_siz
 @given(st.lists(ALTERNATIVES.map("".join), min_size=1, max_size=4), st.sampled_from([0, re.I]))
 def test_faster_affix_searches_find_the_same(alternatives, flags):
     draw = random.Random(0)
-    for end in ("", "$"):
-        pattern = re.compile("|".join(one + end for one in alternatives), flags)
+    for shape in ("{}", "{}$", "^{}"):
+        pattern = re.compile("|".join(map(shape.format, alternatives)), flags)
+        start = faster_prefix_search(pattern.search)
         search, find = faster_suffix_search(pattern.search), faster_infix_finditer(pattern.finditer)
         for size in range(100):
             text = "".join(draw.choices("abcAB1.\n", k=size % 5))
-            assert repr(search(text)) == repr(pattern.search(text))
+            assert repr(search(text)) == repr(start(text)) == repr(pattern.search(text))
             assert repr([*find(text)]) == repr([*pattern.finditer(text)])
 
 

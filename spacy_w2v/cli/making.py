@@ -8,7 +8,7 @@ import typer
 import spacy_w2v
 from spacy_w2v.cli.printing import print_json
 from spacy_w2v.cli.queries import Use, Vectors
-from spacy_w2v.cli.wiring import Json, Quiet
+from spacy_w2v.cli.wiring import Json, Quiet, import_spacy_without_torch
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
 
@@ -28,6 +28,8 @@ def prepare(
     **options: Any,
 ) -> None:
     """Tokenize text into a corpus that trains quickly."""
+    if not (options["model"] or options["pretokenized"]):
+        import_spacy_without_torch()
     corpus = spacy_w2v.prepare(text, output, progress=not quiet, **options)
     sizes = {name: corpus.manifest[name] for name in ("tokens", "texts", "words")}
     sentence = "Wrote {path}: {tokens:,} tokens in {texts:,} texts, {words:,} distinct words."
@@ -66,6 +68,8 @@ def package(
     as_json: Json = False,
 ) -> None:
     """Write an installable wheel that needs only spaCy."""
-    wheel = spacy_w2v.package(spacy_w2v.load(vectors, use=use), output, name=name, version=version)
+    table = spacy_w2v.load(vectors, use=use)
+    import_spacy_without_torch()
+    wheel = spacy_w2v.package(table, output, name=name, version=version)
     sentence = 'Wrote {path}\nInstall it with pip, then: nlp = spacy.load("{pipeline}")'
     _report(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])

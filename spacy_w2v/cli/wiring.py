@@ -1,9 +1,11 @@
 """What all commands share: short errors, and options made from declared settings."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
+from importlib import import_module
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +16,19 @@ from spacy_w2v.options import declared
 Function = Callable[..., None]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+
+
+def import_spacy_without_torch() -> None:
+    """spaCy imports torch if it is there, which takes seconds and does nothing for a tokenizer.
+
+    Only for commands that will run no trained pipeline: spaCy goes without torch from here on.
+    """
+    if "torch" not in sys.modules:
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            import_module("spacy")
+        finally:
+            del sys.modules["torch"]
 
 
 def new_app(description: str) -> typer.Typer:

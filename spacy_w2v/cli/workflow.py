@@ -10,6 +10,7 @@ import typer
 import spacy_w2v
 from spacy_w2v.cli import making
 from spacy_w2v.cli.printing import print_neighbors, print_table, score_rows
+from spacy_w2v.cli.wiring import import_spacy_without_torch
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import gensim_data, reading
 from spacy_w2v.outputs import CORPUS, VECTORS, replacing
@@ -74,6 +75,7 @@ def neighbors(vectors: Path, folder: Path, name: str, word: str) -> None:
     wheel = next(hashed_wheels(folder, module), None)
     if wheel is None:
         raise InputError(f"{folder} has no wheel of {module}. Run the package step first.")
+    import_spacy_without_torch()
     table = spacy_w2v.load(wheel)
     if word not in table:
         # The very commonest words are grammar, and have dull neighbours.

@@ -1,4 +1,4 @@
-"""Faster equivalents of a tokenizer's suffix and infix searches.
+"""Faster equivalents of a tokenizer's prefix, suffix and infix searches.
 
 Each is one long alternation that `re` tries at every character of a word. Yet a suffix must end
 with the word's last character, and an infix must start with one of a few. Reading the parsed
@@ -6,6 +6,7 @@ pattern tells which alternatives a character rules out; whatever is not understo
 """
 
 import re
+import sys
 from collections.abc import Callable
 from functools import cache
 from re import _compiler, _constants, _parser  # type: ignore[attr-defined]
@@ -15,6 +16,7 @@ Search = Callable[[str], Any]
 CHARACTERS = (_constants.LITERAL, _constants.NOT_LITERAL, _constants.IN, _constants.ANY)
 ASSERTIONS = (_constants.AT, _constants.ASSERT, _constants.ASSERT_NOT)
 REPEATS = (_constants.MAX_REPEAT, _constants.MIN_REPEAT)
+AT_START = (_constants.AT, _constants.AT_BEGINNING)
 AT_END = (_constants.AT, _constants.AT_END)
 FIRST, LAST = 1, -1
 
@@ -72,6 +74,14 @@ def _pattern(method: Any, name: str) -> re.Pattern[str] | None:
     return owner if isinstance(owner, re.Pattern) and method.__name__ == name else None
 
 
+def faster_prefix_search(search: Any) -> Any:
+    """Like `search`, but trying a pattern that starts with ^ at the start only."""
+    if (pattern := _pattern(search, "search")) is None or pattern.flags & re.MULTILINE:
+        return search
+    anchored = all(len(one) and one[0] == AT_START for one in _Alternatives(pattern).all)
+    return pattern.match if anchored else search
+
+
 def faster_suffix_search(search: Any) -> Any:
     """Like `search`, but trying only the alternatives that fit the last character."""
     if (pattern := _pattern(search, "search")) is None:
@@ -83,17 +93,24 @@ def faster_suffix_search(search: Any) -> Any:
     ]
 
     @cache
-    def among(indices: tuple[int, ...]) -> Any:
-        return alternatives.compile([alternatives.all[i] for i in indices]).search
+    def among(indices: tuple[int, ...]) -> tuple[Any, int]:
+        """A search for these alternatives, and how far from the end a match can start."""
+        chosen = [alternatives.all[i] for i in indices]
+        widths = [alternatives.all[i].getwidth()[1] if tests[i] else sys.maxsize for i in indices]
+        return alternatives.compile(chosen).search, min(max(widths), sys.maxsize)
 
     @cache
-    def ending_in(last: str) -> Any:
+    def ending_in(last: str) -> tuple[Any, int]:
         if last in "\n" or pattern.flags & re.MULTILINE:  # $ also matches before a newline
-            return search
+            return search, sys.maxsize
         indices = tuple(i for i, test in enumerate(tests) if test is None or test(last))
-        return among(indices) if indices else lambda text: None
+        return among(indices) if indices else (None, 0)
 
-    return lambda text: ending_in(text[-1:])(text)
+    def find(text: str) -> Any:
+        narrowed, width = ending_in(text[-1:])
+        return narrowed and narrowed(text, len(text) - width)
+
+    return find
 
 
 def faster_infix_finditer(finditer: Any) -> Any:

@@ -1,6 +1,5 @@
 """A batch of texts as numbers."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,38 +11,37 @@ from spacy_w2v.corpus.units import NUL
 
 @dataclass(frozen=True)
 class Encoded:
-    """`tokens` index `forms`, with END after each text.
+    """`tokens` are numbers of forms, with END after each text.
+
+    A worker keeps its numbering from batch to batch, and sends only the `forms` that follow the
+    `known` ones which it, the `sender`, has sent before.
 
     A form is a token's spelling, followed by NUL, its lemma, NUL and its tag if annotated.
     """
 
     forms: list[str]
     tokens: NDArray[np.int32]
+    sender: int = 0
+    known: int = 0
 
 
 class Numbering(dict[str, int]):
-    """Numbers strings in the order in which they are first looked up."""
+    """Numbers strings in the order in which they are first looked up. NUL is END."""
 
-    def __init__(self, names: Iterable[str] = ()) -> None:
-        self.names = list(names)
-        super().__init__((name, number) for number, name in enumerate(self.names))
+    def __init__(self) -> None:
+        super().__init__({NUL: END})
+        self.names: list[str] = []
 
     def __missing__(self, name: str) -> int:
-        self[name] = len(self.names)
+        number = self[name] = len(self.names)
         self.names.append(name)
-        return len(self.names) - 1
+        return number
 
     def numbers(self, names: list[str]) -> NDArray[np.int32]:
         return np.fromiter(map(self.__getitem__, names), np.int32, len(names))
 
 
-def chunks_of(texts: list[str]) -> list[str]:
-    """The runs between white space, with NUL after each text."""
-    return f" {NUL} ".join([*texts, ""]).split()
-
-
 def encode_forms(forms: list[str]) -> Encoded:
     """From forms with NUL after each text."""
-    numbering = Numbering([NUL])
-    tokens = numbering.numbers(forms) + np.int32(END)
-    return Encoded(numbering.names[1:], tokens)
+    numbering = Numbering()
+    return Encoded(numbering.names, numbering.numbers(forms))

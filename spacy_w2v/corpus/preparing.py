@@ -44,9 +44,9 @@ def prepare(source: Any, output: PathLike, *, progress: bool = True, **options: 
     texts = open_source(source, settings)
     encoder = Encoder.choose(settings, texts.first, nlp)
     vocabulary = Vocabulary(settings, _stop_words(encoder) if settings.drop_stop_words else ())
-    spaced = encoder.tokenization.whitespace or encoder.cache is not None
     work = batches(
-        pieces(texts.units, encoder.can_cut, spaced), FAST_BATCH if encoder.is_fast else SLOW_BATCH
+        pieces(texts.units, encoder.can_cut, encoder.is_spaced),
+        FAST_BATCH if encoder.is_fast else SLOW_BATCH,
     )
 
     with CORPUS.writing(output) as (folder, manifest), (folder / TOKENS).open("w+b") as file:
@@ -61,7 +61,7 @@ def prepare(source: Any, output: PathLike, *, progress: bool = True, **options: 
                 text_count += ends
                 file.write(tokens.astype(TOKEN).tobytes())
                 meter.update(len(tokens) - ends)
-        if not vocabulary.names:
+        if not text_count:
             name = str(texts.files[0]) if len(texts.files) == 1 else "the input"
             raise InputError(f"There are no words in {name}. Check the path and the options.")
         file.write(np.full(-(file.tell() // TOKEN.itemsize) % BLOCK, END, TOKEN).tobytes())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spacy_w2v.corpus.encoding import Encoded, chunks_of, encode_forms
+from spacy_w2v.corpus.encoding import Encoded, encode_forms
 from spacy_w2v.corpus.mediawiki import paragraphs
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.sources import is_doc
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
     from spacy_w2v.corpus.chunks import ChunkCache
+    from spacy_w2v.corpus.rules import Rules
 
 UNNEEDED = {"parser", "senter", "ner", "entity_linker", "spancat", "textcat", "textcat_multilabel"}
 
@@ -45,22 +46,35 @@ class Encoder:
         return cls(settings, nlp, Tokenization.of(nlp))
 
     @cached_property
-    def cache(self) -> "ChunkCache | None":
+    def rules(self) -> "Rules | None":
         if self.nlp is None or self.tokenization.whitespace:
             return None
-        from spacy_w2v.corpus.chunks import ChunkCache, is_cacheable
+        from spacy_w2v.corpus.rules import Rules, has_plain_rules
 
-        return ChunkCache(self.nlp.tokenizer) if is_cacheable(self.nlp.tokenizer) else None
+        return Rules(self.nlp.tokenizer) if has_plain_rules(self.nlp.tokenizer) else None
+
+    @cached_property
+    def cache(self) -> "ChunkCache":
+        from spacy_w2v.corpus.chunks import ChunkCache
+
+        return ChunkCache(self.rules)
+
+    @property
+    def is_spaced(self) -> bool:
+        """Whether tokens come from the chunks between spaces."""
+        return self.tokenization.whitespace or self.rules is not None
 
     @property
     def is_fast(self) -> bool:
-        return (
-            self.tokenization.whitespace or self.cache is not None
-        ) and not self.settings.annotated
+        return self.is_spaced and not self.settings.annotated
 
     def can_cut(self, first: str, second: str) -> bool:
         """Whether tokenizing two neighbouring chunks apart changes nothing, as far as we know."""
-        return self.cache is None or not self.cache.bridges.joins(first, second)
+        return self.rules is None or not self.rules.joins(first, second)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker that is spawned, not forked, builds its own rules and cache."""
+        return Encoder, (self.settings, self.nlp, self.tokenization)
 
     def encode(self, units: list[Unit]) -> Encoded:
         """Encode units that are all strings, or all token lists and Docs."""
@@ -77,13 +91,12 @@ class Encoder:
         return replace(encoded, tokens=np.delete(encoded.tokens, false_ends))
 
     def _encode_texts(self, texts: list[str]) -> Encoded:
-        texts = list(map(str, texts))
         if self.is_fast:
-            return self.cache.encode(texts) if self.cache else encode_forms(chunks_of(texts))
+            return self.cache.encode(texts)
         if self.tokenization.whitespace:
             return self._encode_tokens([text.split() for text in texts])
         assert self.nlp is not None
-        return self._encode_tokens([self.nlp.tokenizer(text) for text in texts])
+        return self._encode_tokens([self.nlp.tokenizer(str(text)) for text in texts])
 
     def _encode_tokens(self, texts: list[Any]) -> Encoded:
         forms: list[str] = []

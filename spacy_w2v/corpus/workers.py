@@ -1,5 +1,6 @@
 """Encoding batches on all cores, in order, with a bounded number in flight."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -25,6 +26,8 @@ def _start(encoder: Encoder) -> None:
     global _encoder
     _encoder = encoder
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports Ctrl-C
+    gc.freeze()  # what the parent made stays shared, and is not scanned again
+    gc.set_threshold(100_000)  # the cache's many tuples hold no cycles
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)  # its thread pool does not survive a fork
     threading.Thread(target=_end_with_parent, daemon=True).start()
