@@ -45,7 +45,7 @@ def awkward_texts(nlp, count, seed=0):
     return [text.replace("\n", " ") for text in texts]
 
 
-@pytest.mark.parametrize("lang", ["en", "de", "es", "ru", "hu", "tr", "ar", "xx", "zh"])
+@pytest.mark.parametrize("lang", ["en", "de", "es", "ru", "hu", "tr", "fa", "xx", "zh"])
 def test_tokens_are_spacys(prepared, write, lang):
     texts = (
         awkward_texts(blank(lang), 1500) + import_module(f"spacy.lang.{lang}.examples").sentences

@@ -24,9 +24,12 @@ LONGEST_OWN = 200  # longer chunks go to spaCy, which bounds the recursion
 
 
 def has_plain_rules(tokenizer: Any) -> bool:
-    """Whether this is the rule tokenizer, with no rule that hangs on the white space around it."""
+    """Whether this is the rule tokenizer, with no rule that starts or ends in a white space token.
+
+    One space after a token, as some Persian rules have, is no token.
+    """
     return type(tokenizer) is Tokenizer and all(
-        rule.isspace() or rule == rule.strip() for rule in tokenizer.rules
+        rule.isspace() or rule.removesuffix(" ") == rule.strip() for rule in tokenizer.rules
     )
 
 

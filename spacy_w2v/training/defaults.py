@@ -18,7 +18,7 @@ MIN_COUNTS = ((1_000_000, 5), (100_000, 3), (10_000, 2), (0, 1))  # from this ma
 # The first threshold that keeps this share of the tokens is taken. The one that suits a large
 # vocabulary would throw away nearly all of a text with a small one.
 SAMPLES, LEAST_KEPT = (5e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 0.0), 0.4
-# Small corpora need more passes: 8 at 20M tokens, in proportion to size ** -0.4.
+# Small corpora need more passes: 8 at 20M tokens, in proportion to size ** -0.25.
 FEWEST_EPOCHS, MOST_EPOCHS = 3, 100
 
 
@@ -29,7 +29,7 @@ def completed(settings: Settings, corpus: Corpus) -> Settings:
             f"No word is seen min_count = {min_count} times; the commonest is seen "
             f"{corpus.counts[0]:,} times. Lower --min-count, or give more text."
         )
-    epochs = round(8 * (20e6 / corpus.size) ** 0.4)
+    epochs = round(8 * (20e6 / corpus.size) ** 0.25)
     derived = {
         **BY_METHOD[settings.method],
         "min_count": min_count,
