@@ -6,9 +6,19 @@ description: >-
 vars:
   # A file or a folder. Empty means a small sample of Wikipedia that comes with gensim.
   corpus: ""
+  # How to read it; see `spacy-w2v prepare --help`.
   lang: ""
-  # Any other options of `spacy-w2v prepare`, such as "--field body --drop-punctuation".
-  prepare: ""
+  model: ""
+  format: ""
+  field: ""
+  encoding: ""
+  paragraphs: false
+  pretokenized: false
+  keep_case: false
+  drop_punctuation: false
+  drop_stop_words: false
+  lemmas: false
+  pos: false
 
   config: "configs/skipgram.cfg"
   # These override the config. Whatever neither sets is derived from the corpus.
@@ -49,7 +59,11 @@ commands:
     script:
       - >-
         python -m spacy_w2v workflow prepare "${vars.corpus}" -o "${vars.output}/corpus"
-        --lang "${vars.lang}" --workers "${vars.workers}" ${vars.prepare}
+        --lang "${vars.lang}" --model "${vars.model}" --format "${vars.format}"
+        --field "${vars.field}" --encoding "${vars.encoding}" --paragraphs ${vars.paragraphs}
+        --pretokenized ${vars.pretokenized} --keep-case ${vars.keep_case}
+        --drop-punctuation ${vars.drop_punctuation} --drop-stop-words ${vars.drop_stop_words}
+        --lemmas ${vars.lemmas} --pos ${vars.pos} --workers "${vars.workers}"
     outputs: ["${vars.output}/corpus/corpus.json"]
 
   - name: train
@@ -110,10 +124,13 @@ commands:
       - >-
         python -m spacy project run all . --vars.corpus "${vars.text8}"
         --vars.output "${vars.output}" --vars.name "${vars.name}" --vars.word "${vars.word}"
-        --vars.lang="${vars.lang}" --vars.prepare="${vars.prepare}" --vars.config "${vars.config}"
-        --vars.method="${vars.method}" --vars.dim="${vars.dim}" --vars.window="${vars.window}"
-        --vars.negative="${vars.negative}" --vars.sample="${vars.sample}"
-        --vars.min_count "${vars.min_count}" --vars.epochs="${vars.epochs}"
-        --vars.learning_rate "${vars.learning_rate}" --vars.seed="${vars.seed}"
-        --vars.use="${vars.use}" --vars.workers="${vars.workers}"
-        --vars.backend="${vars.backend}" --vars.device="${vars.device}"
+        --vars.lang "${vars.lang}" --vars.model "${vars.model}"
+        --vars.pretokenized "${vars.pretokenized}" --vars.keep_case "${vars.keep_case}"
+        --vars.drop_punctuation "${vars.drop_punctuation}"
+        --vars.drop_stop_words "${vars.drop_stop_words}" --vars.lemmas "${vars.lemmas}"
+        --vars.pos "${vars.pos}" --vars.config "${vars.config}" --vars.method "${vars.method}"
+        --vars.dim "${vars.dim}" --vars.window "${vars.window}" --vars.negative "${vars.negative}"
+        --vars.sample "${vars.sample}" --vars.min_count "${vars.min_count}"
+        --vars.epochs "${vars.epochs}" --vars.learning_rate "${vars.learning_rate}"
+        --vars.seed "${vars.seed}" --vars.use "${vars.use}" --vars.workers "${vars.workers}"
+        --vars.backend "${vars.backend}" --vars.device "${vars.device}"

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something that the user can put right. The message gives the cause and the remedy."""
 
 
+class TritonError(RuntimeError):
+    """Triton's kernels cannot be built for this device, or give wrong results on it."""
+
+
 def suggestion(wrong: str, choices: Iterable[str]) -> str:
     """A sentence that offers close spellings, or nothing."""
     close = get_close_matches(wrong, list(choices), n=3, cutoff=0.7)

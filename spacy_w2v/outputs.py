@@ -1,5 +1,6 @@
 """Writing output atomically, and only over our own earlier output."""
 
+import errno
 import hashlib
 import json
 import os
@@ -12,11 +13,13 @@ from typing import Any
 
 from spacy_w2v.errors import InputError
 
+DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path at which to build a file or folder, and move it to `path` on success."""
-    path = path.resolve()
+    path, scratch = path.resolve(), ""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as scratch:
@@ -30,6 +33,8 @@ def replacing(path: Path) -> Iterator[Path]:
                 if old.exists() and not path.exists():
                     old.rename(path)
     except OSError as error:
+        if not (str(error.filename).startswith(scratch) or error.errno in DISK_ERRORS):
+            raise  # from the user's own iterator, say
         raise InputError(
             f"Cannot write {path}: {error.strerror or error}. Free some space or choose "
             "another place; earlier output is unchanged."

@@ -39,6 +39,23 @@ def test_neighbours_are_gensims(twins, query):
     assert (twins[0].matrix == twins[1].vectors).all()
 
 
+def test_a_raw_vector_is_a_query(twins):
+    ours, theirs = (dict(table.most_similar(table["king"], None, topn=3)) for table in twins)
+    assert ours == pytest.approx(theirs, abs=1e-5)
+    with pytest.raises(InputError, match="a word or 12 finite numbers"):
+        twins[0].most_similar(np.ones(5))
+
+
+def test_the_matrix_cannot_be_edited_behind_the_back_of_save():
+    vectors = spacy_w2v.train([["a", "b"]], use="sum", dim=2)
+    with pytest.raises(ValueError, match="read-only"):
+        vectors.matrix[0] = 1
+    with pytest.raises(AttributeError):
+        vectors.matrix = np.eye(2)
+    with pytest.raises(InputError, match=r"spacy_w2v\.load"):
+        spacy_w2v.evaluate("vectors")
+
+
 def test_analogy_and_similarity(twins):
     ours, theirs = twins
     assert ours.analogy("man", "king", "woman") == ours.most_similar(["king", "woman"], "man")

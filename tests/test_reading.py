@@ -16,6 +16,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
+import spacy_w2v
 from spacy_w2v import InputError
 from spacy_w2v.corpus.store import Corpus
 
@@ -49,6 +50,7 @@ SAME = {
     "a.csv": CSV,
     "excel.CSV": "\ufeffsep=;\r\nTitle;\r\n;\r\nid; Text \r\n1;café, au lait\r\n;\r\n2;second one;",
     "tabs.tsv": "text\tid\ncafé, au lait\t1\nsecond one\t2",
+    "tall_header.csv": CSV.replace("id", '"long\nname"'),
     "one_column.csv": "text\n" + TEXT,
 }
 
@@ -98,6 +100,17 @@ def test_docs_keep_their_tokens(prepared, write):
     assert prepared(write("a.spacy", DocBin(docs=docs).to_bytes())) == expected
 
 
+def test_token_lists_in_a_file_carry_a_tokenizer_that_keeps_them_whole(write, tmp_path):
+    corpus = spacy_w2v.prepare(write("a.jsonl", """{"text": ["isn't"]}"""), tmp_path / "corpus")
+    assert len(corpus.lexicon().tokenization.pipeline()("isn't")) == 1
+
+
+def test_an_error_in_the_users_iterator_stays_their_own(prepared, tmp_path):
+    texts = ((tmp_path / name).read_text().split() if name else ["a"] for name in ("", "gone"))
+    with pytest.raises(FileNotFoundError, match="gone"):
+        prepared(texts)
+
+
 def test_a_mediawiki_dump_gives_the_prose_of_articles(prepared, write):
     page = "<page><ns>{}</ns>{}<revision><text>{}</text></revision></page>".format
     prose = "{{box|x=1}}'''Ada''' met [[Charles Babbage|him]]&lt;ref&gt;No&lt;/ref&gt;\n== Life =="
@@ -117,8 +130,8 @@ def test_any_texts_survive_csv_and_jsonl(prepared, write, texts, separator):
     table = io.StringIO()
     csv.writer(table, delimiter=separator).writerows([("n", "text"), *enumerate(texts)])
     lines = "\n".join(json.dumps({"text": text}, ensure_ascii=False) for text in texts)
-    for path in write("a.csv", table.getvalue()), write("a.jsonl", lines):
-        found = prepared(path, pretokenized=True, keep_case=True)
+    for format, content in ("csv", table.getvalue()), ("jsonl", lines):
+        found = prepared(write("a", content), format=format, pretokenized=True, keep_case=True)
         assert found == [text.split() for text in texts if text.split()]
 
 
@@ -141,6 +154,9 @@ BAD = {
     "number.jsonl": ('{"text": 5}', "line 1: 'text' holds 5"),
     "half.jsonl": ('{"text": "\\ud83d"}', "line 1: .*half of a character"),
     "column.csv": ("id,body\n1,a", "no column 'text'.*id,body.*--field"),
+    "chat.csv": ("id,type,message\n1,text,hello there", "no column 'text'.*id,type,message"),
+    "inches.tsv": ('text\tid\n"best\t1\nit is 5"\t2', "line 2: a quote opens.*--format tsv"),
+    "wiki_00": ('<doc id="1">\na b\n</doc>', "wiki_00 is not plain text"),
     "twice.csv": ("text,text\na,b", "line 1: two columns"),
     "comma.csv": ('id,text\n1,"a\nb"\n2,c, d', "line 4: 3 cells, where the header has 2"),
     "short.csv": ("id,title,text\n1,a\n", "line 2: 2 cells"),

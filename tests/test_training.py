@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import permutations
 
@@ -13,6 +14,8 @@ from planted import ROLES, TOPICS, planted_texts
 import spacy_w2v
 from spacy_w2v import InputError
 from spacy_w2v.machine import has_gpu
+from spacy_w2v.training import run
+from spacy_w2v.training.backends import placed
 
 needs_gpu = pytest.mark.skipif(not has_gpu(), reason="there is no GPU")
 needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="gensim is not installed")
@@ -99,13 +102,16 @@ def test_triton_takes_the_steps_that_torch_takes(method):
 
 
 @pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
-def test_a_triton_build_that_is_wrong_is_refused(monkeypatch):
+def test_a_triton_build_that_is_wrong_is_not_trained_with(monkeypatch, capsys):
     from spacy_w2v.kernels.gpu import TritonKernel
 
     step = TritonKernel.step
     monkeypatch.setattr(TritonKernel, "step", lambda k, b, rate, t: step(k, b, 0.9 * rate, t))
     with pytest.raises(InputError, match=r"differ from the reference.*--backend torch"):
         spacy_w2v.train(planted_texts(50), backend="triton", dim=8)
+    monkeypatch.setattr(run, "placed", lambda asked: placed(replace(asked, backend="triton")))
+    assert spacy_w2v.train(planted_texts(50), dim=8, epochs=1).settings["backend"] == "torch"
+    assert "Training with torch instead" in capsys.readouterr().err
 
 
 def test_unset_settings_are_derived_and_printed(capsys):

@@ -15,6 +15,7 @@ from weasel.cli import run as runner
 
 import spacy_w2v
 from spacy_w2v.cli.app import app
+from spacy_w2v.corpus.store import Corpus
 
 ROOT = Path(__file__).parent.parent
 TEXT = "\n".join(map(" ".join, planted_texts(300)))
@@ -58,7 +59,7 @@ def test_a_change_reruns_what_depends_on_it(run, project, write):
     text, config = write("Ann's texts/é.txt", TEXT), project / "configs" / "skipgram.cfg"
 
     def written(**variables):
-        printed = run("all", corpus="Ann's texts", epochs=2, prepare="--pretokenized", **variables)
+        printed = run("all", corpus="Ann's texts", epochs=2, pretokenized=True, **variables)
         assert "stands in" in printed
         return [
             part for part in ("corpus", "vectors", "package") if f"Wrote output/{part}" in printed
@@ -75,6 +76,12 @@ def test_a_change_reruns_what_depends_on_it(run, project, write):
     text.write_text(TEXT.replace("role", "part"))  # the same size, and then the same time
     os.utime(text, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert written() == ["corpus", "vectors", "package"]
+
+
+def test_text_settings_are_variables(run, project, write):
+    path = write("a.jsonl", '{"body": "Der König, z.B."}')
+    run("prepare", corpus=str(path), field="body", lang="de", drop_punctuation=True)
+    assert list(Corpus.open(project / "output" / "corpus").texts()) == [["der", "könig", "z.b."]]
 
 
 def test_the_baseline_has_the_same_settings(run, project, write):

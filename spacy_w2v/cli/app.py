@@ -12,7 +12,7 @@ for command in (making.package, queries.neighbors, queries.analogy, queries.eval
     add_command(app, command)
 
 steps = new_app("Steps that project.yml uses.")
-add_command(steps, workflow.prepare, TextSettings)
+add_command(steps, workflow.prepare, TextSettings, switches=False)
 for step in (workflow.verify, workflow.neighbors, workflow.baseline, workflow.compare):
     add_command(steps, step)
 app.add_typer(steps, name="workflow", hidden=True)

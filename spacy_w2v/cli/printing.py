@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def print_json(value: Any) -> None:
-    typer.echo(json.dumps(value, ensure_ascii=False, indent=2))
+    typer.echo(json.dumps(value, indent=2))
 
 
 def print_table(rows: list[list[str]]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
@@ -41,11 +42,18 @@ def new_app(description: str) -> typer.Typer:
     )
 
 
-def add_command(app: typer.Typer, function: Function, *settings: type) -> None:
-    """Register a command, whose `**options` are the fields of the `settings` classes."""
+def add_command(
+    app: typer.Typer, function: Function, *settings: type, switches: bool = True
+) -> None:
+    """Register a command, whose `**options` are the fields of the `settings` classes.
+
+    Without `switches`, an on-or-off option takes the value true or false.
+    """
 
     @wraps(function)
     def guarded(**arguments: Any) -> None:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # words may be in any script
         try:
             function(**arguments)
         except InputError as error:
@@ -58,18 +66,18 @@ def add_command(app: typer.Typer, function: Function, *settings: type) -> None:
     signature = inspect.signature(function)
     own = {name: p for name, p in signature.parameters.items() if p.kind is not p.VAR_KEYWORD}
     for cls in settings:
-        own |= {parameter.name: parameter for parameter in _parameters(cls)}
+        own |= {parameter.name: parameter for parameter in _parameters(cls, switches)}
     guarded.__signature__ = signature.replace(parameters=[*own.values()])  # type: ignore[attr-defined]
     guarded.__annotations__ = {name: parameter.annotation for name, parameter in own.items()}
     app.command()(guarded)
 
 
-def _parameters(cls: Any) -> list[inspect.Parameter]:
+def _parameters(cls: Any, switches: bool) -> list[inspect.Parameter]:
     """Values arrive as text, so that one piece of code checks them wherever they come from."""
     defaults = {item.name: item.default for item in fields(cls)}
     parameters = []
     for name, option in declared(cls).items():
-        flag, is_switch = "--" + name.replace("_", "-"), option.kind is bool
+        flag, is_switch = "--" + name.replace("_", "-"), switches and option.kind is bool
         metavar = "|".join(option.choices) or {str: "TEXT", int: "N"}.get(option.kind, "NUMBER")
         default = "" if is_switch or defaults[name] is None else f" [default: {defaults[name]}]"
         details = typer.Option(flag, help=option.help + default, metavar=metavar)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import spacy_w2v
 from spacy_w2v.cli import making
 from spacy_w2v.cli.printing import print_neighbors, print_table, score_rows
 from spacy_w2v.cli.wiring import import_spacy_without_torch
+from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import gensim_data, reading
 from spacy_w2v.outputs import CORPUS, VECTORS, replacing
@@ -25,6 +27,7 @@ def prepare(text: str, output: making.Output, **options: Any) -> None:
     """
     from spacy_w2v.corpus.sources import find_files
 
+    options = asdict(TextSettings.of(options))
     if not text:
         typer.echo(
             "This is a sample: about 100 Wikipedia articles, too few for good vectors. For your "

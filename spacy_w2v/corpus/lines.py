@@ -25,8 +25,8 @@ def decoded(name: str, stream: IO[bytes], encoding: str, limit: int = -1) -> Ite
             number += line.endswith("\n")
     except UnicodeError:
         raise InputError(
-            f"{name}, line {number}: this is not {encoding} text. If it is text, name its "
-            "encoding, as in --encoding cp1252 or --encoding utf-16."
+            f"{name}, line {number}: this is not {encoding} text, or it holds a NUL character. "
+            "Name its encoding, as in --encoding cp1252 or --encoding utf-16, or mend the line."
         ) from None
 
 

@@ -67,8 +67,12 @@ def jsonl_texts(name: str, lines: Iterator[str], field: str) -> Iterator[str | l
             )
 
 
-def csv_texts(name: str, lines: Iterator[str], field: str, quoted: bool) -> Iterator[str]:
-    """The header is the first line that has the field as a cell, under any usual separator."""
+def csv_texts(name: str, lines: Iterator[str], field: str, format: str) -> Iterator[str]:
+    """The header is the first row that has the field as a cell, under any usual separator.
+
+    `format` is what the user said: "csv", "tsv" for no quoting, or "auto".
+    """
+    quoted = format != "tsv"
     csv.field_size_limit(LONGEST_CELL)
     top = list(islice(lines, TITLE_LINES))
     if not any(line.strip() for line in top):
@@ -82,6 +86,12 @@ def csv_texts(name: str, lines: Iterator[str], field: str, quoted: bool) -> Iter
     number = skipped + 1
     try:
         for row in rows:
+            spills = rows.line_num + skipped > number and separator in "".join(row)
+            if spills and separator == "\t" and format == "auto":
+                raise InputError(
+                    f"{name}, line {number}: a quote opens a cell that takes in further rows. Pass "
+                    "--format tsv if quotes are ordinary text here, or else --format csv."
+                )
             if len(header) == 1:
                 yield separator.join(row)
             elif len(row) > column and not "".join(row[len(header) :]).strip():
@@ -100,19 +110,26 @@ def csv_texts(name: str, lines: Iterator[str], field: str, quoted: bool) -> Iter
 
 
 def _header(name: str, top: list[str], field: str, separators: str) -> tuple[int, str, list[str]]:
-    """The header's line number, separator and cells, which are lowered unless one is `field`."""
-    for number, line in enumerate(top, 1):
-        for separator in separators:
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-            lowered = [cell.lower() for cell in cells]
-            if field.lower() in lowered:
-                if cells.count(field) > 1:
-                    raise InputError(
-                        f"{name}, line {number}: two columns are {field!r}. Rename one."
-                    )
-                return number, separator, cells if field in cells else lowered
-    first = next(line.strip() for line in top if line.strip())
-    raise InputError(
-        f"{name} has no column {field!r}; it starts with {first[:80]!r}. Name the column with "
-        "--field, or pass --format text if the file has no header."
-    )
+    """The header's last line number, separator and cells, lowered unless one is `field`."""
+    found = []
+    for separator in separators:
+        rows = csv.reader(top, delimiter=separator)
+        filled: dict[int, int] = {}  # the most filled cells in an earlier row, by its length
+        for row in rows:
+            cells = [cell.strip() for cell in row]
+            lowered, count = [cell.lower() for cell in cells], sum(map(bool, cells))
+            # Below a row of the same shape this is data that happens to say the field's name.
+            if field.lower() in lowered and count > filled.get(len(cells), 0):
+                found.append((rows.line_num, separator, cells if field in cells else lowered))
+                break
+            filled[len(cells)] = max(count, filled.get(len(cells), 0))
+    if not found:
+        first = next(line.strip() for line in top if line.strip())
+        raise InputError(
+            f"{name} has no column {field!r}; it starts with {first[:80]!r}. Name the column with "
+            "--field, or pass --format text if the file has no header."
+        )
+    number, separator, cells = min(found, key=lambda header: header[0])
+    if cells.count(field) > 1:
+        raise InputError(f"{name}, line {number}: two columns are {field!r}. Rename one.")
+    return number, separator, cells

@@ -33,23 +33,30 @@ def has_plain_rules(tokenizer: Any) -> bool:
     )
 
 
-def _never(text: str) -> tuple[()]:
-    return ()
+def _never(text: str) -> None:
+    """Stands in for a pattern that the tokenizer lacks."""
 
 
 class Rules:
     """Gives the tokens that `tokenizer` gives."""
 
     def __init__(self, tokenizer: Any) -> None:
-        self.tokenizer, self.special = tokenizer, tokenizer.rules
+        self.special = tokenizer.rules
         patterns = [
             getattr(tokenizer, name)
             for name in ("prefix_search", "suffix_search", "infix_finditer", "token_match")
         ] + [tokenizer.url_match]
         prefix, suffix, infixes, self.keeps, self.is_url = (one or _never for one in patterns)
         self.prefix, self.suffix = faster_prefix_search(prefix), faster_suffix_search(suffix)
-        self.infixes = faster_infix_finditer(infixes)
+        self.infixes = faster_infix_finditer(infixes) if patterns[2] else lambda text: ()
         self.cores: dict[str, Tokens] = {}
+        # With its own searches, spaCy takes minutes over a long run of punctuation.
+        self.tokenizer = Tokenizer(
+            Vocab(),
+            self.special,
+            *(self.prefix, self.suffix, self.infixes, *patterns[3:]),
+            faster_heuristics=tokenizer.faster_heuristics,
+        )
 
         # spaCy seeks each special case as the tokens that it would have without special cases.
         without_special = Tokenizer(Vocab(), {}, *patterns)

@@ -29,6 +29,7 @@ BY_SUFFIX = {
 # Reading these as plain text would train on their markup.
 DOCUMENTS = {".docx", ".epub", ".odt", ".ods", ".pptx", ".whl", ".xlsx"}
 MARKED_UP = {".htm", ".html", ".parquet", ".pdf", ".rtf", ".tar", ".tgz", ".xhtml", ".xml"}
+MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|doc id=)", re.IGNORECASE)
 JSON_LINE = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
 SHAPES = "Pass a path or a list of paths, lists of tokens, or spaCy Docs (as from nlp.pipe)."
 
@@ -39,7 +40,7 @@ class Source:
 
     units: Iterator[Unit]
     files: list[Path]  # empty for Python objects
-    first: Any = None  # the first Python object
+    first: "Unit | None"
 
 
 def open_source(source: Any, settings: TextSettings) -> Source:
@@ -47,14 +48,20 @@ def open_source(source: Any, settings: TextSettings) -> Source:
         source = [source]
     if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
         raise InputError(f"Cannot read text from {type(source).__name__!r}. {SHAPES}")
-    items = iter(source)
+    first, items = _peek(iter(source))
+    files = []
+    if isinstance(first, str | os.PathLike):
+        files = [file for item in items for file in find_files(item)]
+        first, units = _peek(chain.from_iterable(_read(file, settings) for file in files))
+    else:
+        first, units = _peek(_objects(items))
+    return Source(units, files, first)
+
+
+def _peek(items: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
     for first in items:
-        everything = chain([first], items)
-        if isinstance(first, str | os.PathLike):
-            files = [file for item in everything for file in find_files(item)]
-            return Source(chain.from_iterable(_read(file, settings) for file in files), files)
-        return Source(_objects(everything), [], first)
-    return Source(iter(()), [])
+        return first, chain([first], items)
+    return None, items
 
 
 def is_doc(item: Any) -> bool:
@@ -119,7 +126,7 @@ def _read(path: Path, settings: TextSettings) -> Iterator[Unit]:
                 yield from jsonl_texts(name, decoded(name, stream, settings.encoding), field)
             else:
                 lines = decoded(name, stream, settings.encoding)
-                yield from csv_texts(name, lines, field, quoted=kind == "csv")
+                yield from csv_texts(name, lines, field, settings.format)
 
 
 def _format(name: str, stream: io.BufferedReader, has_field: bool) -> str:
@@ -130,7 +137,7 @@ def _format(name: str, stream: io.BufferedReader, has_field: bool) -> str:
         return BY_SUFFIX[suffix]
     if re.match(rb"\s*(<\?xml[^>]*>\s*)?<mediawiki\b", head):
         return "mediawiki"
-    if suffix in MARKED_UP | DOCUMENTS:
+    if suffix in MARKED_UP | DOCUMENTS or MARKUP.match(head):
         raise InputError(
             f"{name} is not plain text. Extract its text first, or pass --format text to read "
             "it as it is."

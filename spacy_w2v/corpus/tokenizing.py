@@ -34,11 +34,11 @@ class Encoder:
 
     @classmethod
     def choose(cls, settings: TextSettings, first: Any, nlp: "Language | None") -> "Encoder":
-        """`first` is the first Python object of the input, if it was given as objects."""
+        """`first` is the input's first text, which shows whether it comes as tokens."""
         if nlp is None and settings.model:
             nlp = load_pipeline(settings.model)
         lang = settings.lang or (is_doc(first) and first.vocab.lang) or "en"
-        as_lists = first is not None and not is_doc(first) and not (nlp or settings.lang)
+        as_lists = isinstance(first, list) and not (nlp or settings.lang)
         if settings.pretokenized or as_lists:
             how = Tokenization(nlp.lang or lang if nlp else lang, whitespace=True)
             return cls(settings, nlp, how)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_w2v.evaluation import datasets
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.vectors.table import WordVectors, require_vectors
 
 ANALOGY_WORDS = 30_000
 SIMILARITY_WORDS = 300_000
@@ -29,6 +29,7 @@ class Score:
 
 def evaluate(vectors: WordVectors) -> dict[str, Score]:
     """Scores on Google's analogies, WordSim-353 and SimLex-999."""
+    require_vectors(vectors)
     scores = {name: analogy_score(vectors, datasets.questions(name)) for name in datasets.ANALOGIES}
     rows = _rows_by_case(vectors, SIMILARITY_WORDS)
     for name in datasets.SIMILARITIES:

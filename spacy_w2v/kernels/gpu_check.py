@@ -8,14 +8,13 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import TritonError
 from spacy_w2v.kernels.batch import Batch, Rule
 from spacy_w2v.kernels.gpu import TritonKernel
 from spacy_w2v.kernels.reference import TorchKernel
 
 ROWS, TILES = 256, 4
 TOLERANCE = 0.02  # of the largest change; float16 operands account for about 0.001
-REMEDY = "Use --backend torch, which takes the same steps more slowly."
 
 
 def check_triton(batch: Batch, rule: Rule, dim: int, device: str) -> None:
@@ -32,8 +31,10 @@ def check_triton(batch: Batch, rule: Rule, dim: int, device: str) -> None:
     expected = change(TorchKernel(tables[0], rule, device, len(batch.words)))
     try:
         found = change(TritonKernel(tables[0], rule, device, len(batch.words)))
+    except torch.OutOfMemoryError:
+        raise
     except Exception as error:  # from Triton, the C compiler that it calls, or the driver
         reason = str(error).strip().partition("\n")[0][:200]
-        raise InputError(f"Triton cannot run on {device} ({reason}). {REMEDY}") from error
+        raise TritonError(f"Triton cannot run on {device} ({reason}).") from error
     if not np.abs(found - expected).max() <= TOLERANCE * np.abs(expected).max():
-        raise InputError(f"Triton's results on {device} differ from the reference's. {REMEDY}")
+        raise TritonError(f"Triton's results on {device} differ from the reference's.")

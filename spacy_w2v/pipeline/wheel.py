@@ -18,7 +18,7 @@ from packaging.version import InvalidVersion, Version
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import PathLike
 from spacy_w2v.outputs import replacing
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.vectors.table import WordVectors, require_vectors
 
 GENERATOR = b"Generator: spacy_w2v\n"
 WHEEL = b"Wheel-Version: 1.0\n" + GENERATOR + b"Root-Is-Purelib: true\nTag: py3-none-any\n"
@@ -44,6 +44,7 @@ def package(
 
     Without a `version`, it replaces the wheel that an earlier such call left there.
     """
+    require_vectors(vectors)
     module, folder = module_name(vectors.lexicon.tokenization.lang, name), Path(folder)
     version = _checked_version(version) if version else None
     nlp = vectors.to_spacy()

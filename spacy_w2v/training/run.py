@@ -3,7 +3,7 @@
 import os
 import tempfile
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.store import END, TOKENS, Corpus
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, TritonError
 from spacy_w2v.files import PathLike
 from spacy_w2v.options import checked, declared
 from spacy_w2v.outputs import VECTORS
@@ -43,21 +43,31 @@ def train(
     """
     text = {name: options.pop(name) for name in TEXT_OPTIONS & options.keys()}
     values = read_config(Path(config)) if config else {}
-    settings = placed(Settings(**values | checked(Settings, options, also=TEXT_OPTIONS)))
+    asked = Settings(**values | checked(Settings, options, also=TEXT_OPTIONS))
+    settings = placed(asked)
     if output is not None:
         VECTORS.check_replaceable(Path(output))
+
+    def fit(corpus: Corpus) -> WordVectors:
+        try:
+            return _fit(corpus, settings, progress)
+        except TritonError as error:
+            if asked.backend != "auto":
+                raise InputError(f"{error} Use --backend torch, which is slower.") from None
+            note(f"{error} Training with torch instead, which is slower.")
+        return _fit(corpus, replace(settings, backend="torch"), progress)
 
     if path := _prepared(source):
         if given := sorted(name for name, value in text.items() if value):
             raise InputError(f"{path} is already prepared, so {given[0]} cannot apply to it.")
-        vectors = _fit(Corpus.open(path), settings, progress)
+        vectors = fit(Corpus.open(path))
     else:
         from spacy_w2v.corpus.preparing import prepare
 
         with tempfile.TemporaryDirectory(prefix="spacy_w2v.", ignore_cleanup_errors=True) as folder:
             path = Path(folder, "corpus")
             corpus = prepare(source, path, progress=progress, workers=settings.workers, **text)
-            vectors = _fit(corpus, settings, progress)
+            vectors = fit(corpus)
     if output is not None:
         vectors.save(output)
     return vectors

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 SUGGEST_AMONG = 100_000  # the commonest words
+Terms = str | Matrix | Iterable[str | Matrix] | None
 
 
 class UnknownWordError(InputError, KeyError):
@@ -38,19 +40,20 @@ class WordVectors:
     ) -> None:
         self.lexicon = words if isinstance(words, Lexicon) else Lexicon(list(words))
         self.record = record
-        if matrix is not None:
-            self.matrix = np.asanyarray(matrix, np.float32)
+        self._matrix = None if matrix is None else np.asanyarray(matrix, np.float32)
         table = record.inputs if record else self.matrix
         if table.ndim != 2 or len(table) != len(self.words):
             raise InputError(f"{len(self.words):,} words need as many rows; got {table.shape}.")
         self.dim: int = table.shape[1]
 
-    @cached_property
+    @property
     def matrix(self) -> Matrix:
-        """(words, dim) float32; memory-mapped and read-only when loaded from our own format."""
-        if self.record is None:
-            raise InputError("WordVectors needs a matrix with a row for each word.")
-        return self.record.rows()
+        """(words, dim) float32, read-only. To change it: `WordVectors(vectors.lexicon, new)`."""
+        if self._matrix is None:
+            if self.record is None:
+                raise InputError("WordVectors needs a matrix with a row for each word.")
+            self._matrix = self.record.rows()
+        return _read_only(self._matrix)
 
     @property
     def words(self) -> list[str]:
@@ -64,7 +67,7 @@ class WordVectors:
     @property
     def context(self) -> Matrix | None:
         """The output vectors, if we trained them."""
-        return self.record.outputs if self.record else None
+        return _read_only(self.record.outputs) if self.record else None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -132,22 +135,36 @@ class WordVectors:
         """The cosine of two words."""
         return float(self.unit(self.row(first)) @ self.unit(self.row(second)))
 
+    def _direction(self, terms: Terms) -> tuple[Matrix, list[int]]:
+        """The sum of some words' unit vectors and some raw vectors, and those words' rows."""
+        total, rows = np.zeros(self.dim, np.float32), []
+        if isinstance(terms, str) or (
+            isinstance(terms, np.ndarray)
+            and terms.shape == (self.dim,)
+            and terms.dtype.kind in "fi"
+        ):
+            terms = [terms]
+        for term in () if terms is None else terms:
+            if isinstance(term, str):
+                rows.append(self.row(term))
+                total += self.unit(rows[-1])
+            elif np.shape(term) == (self.dim,) and np.isfinite(term).all():
+                total += term
+            else:
+                raise InputError(f"Expected a word or {self.dim} finite numbers; got {term!r:.60}.")
+        return total, rows
+
     def most_similar(
-        self, positive: str | Iterable[str] = (), negative: str | Iterable[str] = (), topn: int = 10
+        self, positive: Terms = None, negative: Terms = None, topn: int = 10
     ) -> list[tuple[str, float]]:
-        """The words closest by cosine to the sum of the positive words' unit vectors, less the
-        negative ones' (3CosAdd). The given words are left out."""
-        added, taken = (
-            [self.row(word) for word in ([words] if isinstance(words, str) else words)]
-            for words in (positive, negative)
-        )
-        if not added + taken:
-            raise InputError("most_similar needs at least one word.")
-        if topn < 1:
-            raise InputError(f"topn must be at least 1; got {topn}.")
-        query = self.unit(added).sum(0) - self.unit(taken).sum(0)
+        """The words closest by cosine to the sum of the positive terms, less the negative ones
+        (3CosAdd). A word counts as its unit vector, and is left out of the answer."""
+        if not (isinstance(topn, Integral) and topn >= 1):
+            raise InputError(f"topn must be a whole number from 1 up; got {topn!r}.")
+        (plus, added), (minus, taken) = self._direction(positive), self._direction(negative)
+        query = plus - minus
         if not query.any():
-            raise InputError("These words' vectors add up to zero, which has no neighbours.")
+            raise InputError("The query's vectors add up to zero. Give other words.")
         scores = np.asarray(self.matrix @ (query / np.linalg.norm(query))) / self._norms
         scores[added + taken] = -np.inf
         count = min(topn, len(self) - len(set(added + taken)))
@@ -170,3 +187,15 @@ class WordVectors:
         from spacy_w2v.formats.spacy_pipeline import to_spacy
 
         return to_spacy(self)
+
+
+def require_vectors(vectors: object) -> None:
+    if not isinstance(vectors, WordVectors):
+        raise InputError(f"Expected WordVectors, not {vectors!r:.60}. Use spacy_w2v.load(path).")
+
+
+def _read_only(matrix: Matrix) -> Matrix:
+    """An edit in place would be missed by the cached norms, and by `save` for a sum."""
+    view = matrix.view()
+    view.flags.writeable = False
+    return view
