@@ -50,24 +50,29 @@ class Tokenization:
     config: dict[str, Any] | None = None  # the [nlp.tokenizer] section; None is the language's
     state: bytes = b""  # its `to_bytes`; empty for the defaults
     whitespace: bool = False  # split at white space only
+    kind: str = ""  # its class's name, if `pipeline` must check that it gets the same
 
     @classmethod
     def of(cls, nlp: "Language") -> "Tokenization":
         tokenizer: Any = nlp.tokenizer
+        kind = type(tokenizer).__name__
         try:
             state = tokenizer.to_bytes(exclude=["vocab"])
-        except AttributeError:
-            raise InputError(
-                f"The tokenizer {type(tokenizer).__name__} cannot be saved, so no package could "
-                "carry it. Give it to_bytes and from_bytes, or pass its tokens as lists."
-            ) from None
-        return cls(nlp.lang or "xx", dict(nlp.config["nlp"]["tokenizer"]), state)
+        except (AttributeError, TypeError):  # no such method, or functions in place of patterns
+            state, kind = b"", f"{kind} that cannot be saved"
+        return cls(nlp.lang or "xx", dict(nlp.config["nlp"]["tokenizer"]), state, kind=kind)
 
     def pipeline(self) -> "Language":
         """A blank pipeline with this tokenizer."""
         from spacy.tokenizer import Tokenizer
 
         nlp = blank_pipeline(self.lang, RULE_TOKENIZER if self.whitespace else self.config)
+        if self.kind and self.kind != type(nlp.tokenizer).__name__:
+            raise InputError(
+                f"The text was split by a custom {self.kind}, which spaCy cannot rebuild. Register "
+                "it in the pipeline's [nlp.tokenizer] with to_bytes and from_bytes, or carry "
+                "the English tokenizer: WordVectors(vectors.words, vectors.matrix)."
+            )
         if self.whitespace:
             nlp.tokenizer = Tokenizer(nlp.vocab)
         elif self.state:
@@ -95,7 +100,7 @@ class Lexicon:
             np.save(folder / "counts.npy", self.counts)
         how = self.tokenization
         (folder / "tokenizer.bin").write_bytes(how.state)
-        tokenizer = {"lang": how.lang, "config": how.config, "whitespace": how.whitespace}
+        tokenizer = {name: value for name, value in vars(how).items() if name != "state"}
         return {"words": len(self.words), "folded": self.folded, "tokenizer": tokenizer}
 
     @classmethod

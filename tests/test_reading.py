@@ -203,6 +203,7 @@ def test_python_input_of_the_wrong_shape(prepared, source, message):
     ("options", "message"),
     [
         ({"lang": "english"}, "no language 'english'"),
+        ({"lang": "english", "pretokenized": True}, "no language 'english'"),
         ({"model": "no_such_pipeline"}, "Cannot load the spaCy pipeline"),
         ({"model": "a", "lang": "en"}, "not both"),
         ({"encoding": "utf-9"}, "no encoding 'utf-9'"),

@@ -118,10 +118,16 @@ class Backwards(Tokenizer):
         return super().__call__(" ".join(text.split()[::-1]))
 
 
-def test_a_custom_tokenizer_is_not_cached(prepared, write):
+@pytest.mark.parametrize("subclass", [True, False])
+def test_a_custom_tokenizer_is_used_and_never_swapped_for_another(
+    prepared, write, tmp_path, subclass
+):
     nlp = spacy.blank("en")
-    nlp.tokenizer = Backwards(nlp.vocab)
+    backwards = Backwards(nlp.vocab)
+    nlp.tokenizer = backwards if subclass else lambda text: backwards(text)
     assert prepared(write("a.txt", "a b c"), model=nlp) == [["c", "b", "a"]]
+    with pytest.raises(InputError, match="spaCy cannot rebuild"):
+        spacy_w2v.train(tmp_path / "prepared", dim=2).to_spacy()
 
 
 PIECES = ["a", "b+", "[^a]", "(?:ab|c)", "(a|)", "c?", "(?<=a)", "(?!b)", "(?i:B)", r"\d", r"\b"]

@@ -40,7 +40,9 @@ class Encoder:
         lang = settings.lang or (is_doc(first) and first.vocab.lang) or "en"
         as_lists = isinstance(first, list) and not (nlp or settings.lang)
         if settings.pretokenized or as_lists:
-            how = Tokenization(nlp.lang or lang if nlp else lang, whitespace=True)
+            how = Tokenization((nlp and nlp.lang) or lang, whitespace=True)
+            if settings.lang:
+                how.pipeline()  # a wrong language is better refused now than when packaging
             return cls(settings, nlp, how)
         nlp = nlp or blank_pipeline(lang)
         return cls(settings, nlp, Tokenization.of(nlp))

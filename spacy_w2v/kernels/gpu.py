@@ -189,7 +189,7 @@ def sum_gradients(
     tl.store(output_stamps + noise, stamp, drawn)
 
 
-@triton.jit(do_not_specialize=["stamp"])
+@triton.jit(do_not_specialize=["count", "stamp"])
 def apply_sums(
     weights: tl.tensor,
     sums: tl.tensor,
