@@ -15,6 +15,7 @@ from spacy_w2v.kernels.simd import LANES, load, prefetch, store, total, totals, 
 
 BLOCK = 4
 CACHE_LINE = 64
+STRIP = 12 * LANES  # wide rows are multiplied a strip at a time, which stays in the L1 cache
 F = np.float32
 
 # Without reference counting (`_nrt`), handing an array to a function costs nothing.
@@ -54,7 +55,7 @@ def dots(scores: Table, targets: Table, j: int, hidden: Table, i: int, queue: Ar
         h2, h3 = load(hidden, i + 2, column, zero), load(hidden, i + 3, column, zero)
         a0, a1, a2, a3 = a0 + a * h0, a1 + a * h1, a2 + a * h2, a3 + a * h3
         b0, b1, b2, b3 = b0 + b * h0, b1 + b * h1, b2 + b * h2, b3 + b * h3
-    _fetch_ahead(queue, 2)
+    _fetch_ahead(queue, 2 + hidden.shape[1] // STRIP)
     first, second = totals(a0, a1, a2, a3), totals(b0, b1, b2, b3)
     for k in range(BLOCK):
         scores[np.uint64(j), np.uint64(i + k)] = first[k]
@@ -82,13 +83,16 @@ def _panel(
 
 
 @inlined
-def combine(out: Table, i: int, factors: Table, rows: Table, spans: Array, queue: Array) -> None:
-    """out[i:i+4] = factors[i:i+4, k] @ rows[k], over k in a tuple of (first, last) spans."""
-    column, width = 0, rows.shape[1]
+def combine(
+    out: Table, i: int, factors: Table, rows: Table, spans: Array, columns: Array, queue: Array
+) -> None:
+    """out[i:i+4] = factors[i:i+4, k] @ rows[k], over k in a tuple of (first, last) spans, within
+    one (first, last) span of columns."""
+    column, width = columns
     # Four registers are left as two and two: one alone keeps too few sums in flight.
     while width - column >= 3 * LANES and width - column != 4 * LANES:
         _panel(out, i, factors, rows, spans, column, zeros(3))
-        _fetch_ahead(queue, 5)
+        _fetch_ahead(queue, 4)
         column += 3 * LANES
     while width - column >= 2 * LANES:
         _panel(out, i, factors, rows, spans, column, zeros(2))

@@ -14,6 +14,7 @@ from spacy_w2v.kernels.batch import Array, Table
 from spacy_w2v.kernels.blocks import (
     BLOCK,
     OPTIONS,
+    STRIP,
     F,
     add_clipped,
     combine,
@@ -93,7 +94,9 @@ def _average_bags(s: Scratch, inputs: Table, span: Array, own: Array, shared: in
         store(s.scores, j, 0, load(s.window, j, 0, zero) / counts)
     for block in range(TILE // BLOCK):
         spans = ((s.spans[block, 0], s.spans[block, 1]),)
-        combine(s.gradient, block * BLOCK, s.scores.T, s.vectors, spans, s.queue)
+        combine(
+            s.gradient, block * BLOCK, s.scores.T, s.vectors, spans, (0, inputs.shape[1]), s.queue
+        )
         s.spans[block, 0], s.spans[block, 1] = block * BLOCK, block * BLOCK + BLOCK
     gather(s.hidden, s.gradient, s.dealt[0])
     for i in range(TILE):
@@ -127,15 +130,20 @@ def _differentiate(s: Scratch, shared: int, hands: int, count: int, offset: int,
         first = shared + max(0, offset + i - reach) // BLOCK * BLOCK
         last = min(count, shared + (offset + i + LANES + reach + BLOCK - 1) // BLOCK * BLOCK)
         loss += logistic(s.scores, s.weights, first, last, i, 1.0)
-    for i in range(0, TILE, BLOCK):
-        combine(s.gradient, i, s.scores.T, s.vectors, _paired(s, i, shared, hands), s.queue)
-    for j in range(0, count, BLOCK):
-        if j < shared:
-            first = j * hands // shared * (TILE // hands)
-            positions = (first, first + TILE // hands)
-        else:
-            positions = _near(j - shared - offset, reach)
-        combine(s.vectors, j, s.scores, s.hidden, (positions,), s.queue)
+    width = s.hidden.shape[1]
+    strips = max(1, width // STRIP)
+    for strip in range(strips):
+        columns = strip * STRIP, width if strip == strips - 1 else (strip + 1) * STRIP
+        for i in range(0, TILE, BLOCK):
+            spans = _paired(s, i, shared, hands)
+            combine(s.gradient, i, s.scores.T, s.vectors, spans, columns, s.queue)
+        for j in range(0, count, BLOCK):
+            if j < shared:
+                first = j * hands // shared * (TILE // hands)
+                positions = (first, first + TILE // hands)
+            else:
+                positions = _near(j - shared - offset, reach)
+            combine(s.vectors, j, s.scores, s.hidden, (positions,), columns, s.queue)
     return loss
 
 
@@ -192,7 +200,15 @@ def train_tiles(
         if cbow:
             gather(s.hidden, s.gradient, s.dealt[1])
             for j in range(0, length, BLOCK):
-                combine(s.vectors, j, s.window, s.hidden, (_near(j - offset, reach),), s.queue)
+                combine(
+                    s.vectors,
+                    j,
+                    s.window,
+                    s.hidden,
+                    (_near(j - offset, reach),),
+                    (0, inputs.shape[1]),
+                    s.queue,
+                )
         add_clipped(
             inputs, span if cbow else own, s.vectors if cbow else s.gradient, rate, clip, paces
         )
