@@ -39,6 +39,23 @@ vars:
   output: "output"
   name: "vectors"
   word: "king"
+
+  # For convert and downstream: vectors in any format. Empty means those that train wrote.
+  vectors: ""
+  from: ""
+  limit: ""
+  # For convert. An empty `to` is chosen by the suffix of `converted`.
+  converted: ""
+  to: ""
+  replace_spaces: ""
+  # For downstream: CSV or JSONL with a text and a label. Without a test file, a fifth is held out.
+  labelled: ""
+  labelled_test: ""
+  text_field: ""
+  label_field: ""
+  classifier: "configs/textcat.cfg"
+  runs: 1
+
   text8: "assets/text8.zip"
   text8_md5: "f26f94c5209bc6159618bad4a559ff81"
 
@@ -51,6 +68,7 @@ assets:
 workflows:
   all: [prepare, train, evaluate, package, neighbors]
   baseline: [prepare, train, train-gensim, compare]
+  downstream: [labelled, classify]
 
 commands:
   - name: prepare
@@ -116,6 +134,34 @@ commands:
     deps: ["${vars.output}/vectors/vectors.json", "${vars.output}/gensim/vectors.json"]
     script:
       - python -m spacy_w2v workflow compare "${vars.output}/vectors" "${vars.output}/gensim"
+
+  - name: convert
+    help: "Convert vectors, as from GloVe to word2vec or back"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_w2v workflow convert "${vars.vectors}" "${vars.converted}"
+        -o "${vars.output}" --to "${vars.to}" --from "${vars.from}" --limit "${vars.limit}"
+        --replace-spaces "${vars.replace_spaces}" --encoding "${vars.encoding}"
+        --lang "${vars.lang}"
+
+  - name: labelled
+    help: "Split labelled texts for spaCy, and put the vectors in a pipeline"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_w2v workflow labelled "${vars.vectors}" "${vars.labelled}"
+        "${vars.labelled_test}" -o "${vars.output}" --text-field "${vars.text_field}"
+        --label-field "${vars.label_field}" --from "${vars.from}" --limit "${vars.limit}"
+        --encoding "${vars.encoding}" --lang "${vars.lang}"
+
+  - name: classify
+    help: "Train a text classifier with and without the vectors, and compare the two"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_w2v workflow classify "${vars.classifier}" -o "${vars.output}"
+        --runs ${vars.runs}
 
   - name: text8
     help: "Verify text8 (fetch it with `spacy project assets`) and run `all` on it"

@@ -1,27 +1,29 @@
 """Running our commands as a user would, with their time and memory."""
 
 import json
-import os
 import subprocess
 import sys
-import time
 from typing import Any
 
 import spacy_w2v
 
+# A child's peak starts at its parent's size, so a small process stands between.
+MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
-def command(*arguments: object) -> dict[str, Any]:
+
+def command(*arguments: object, quiet: bool = True) -> dict[str, Any]:
     """A command's JSON result, with `wall` in seconds and its largest process's `peak_mb`."""
-    words = [sys.executable, "-m", "spacy_w2v", *map(str, arguments), "--json", "--quiet"]
-    started = time.perf_counter()
-    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
-        assert process.stdout is not None
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {' '.join(words)}")
-    wall, unit = time.perf_counter() - started, 1 if sys.platform == "darwin" else 1024
-    return {**json.loads(output), "wall": wall, "peak_mb": usage.ru_maxrss * unit / 1e6}
+    words = [sys.executable, "-m", "spacy_w2v", *map(str, arguments), "--json"]
+    words += ["--quiet"] * quiet
+    output = subprocess.check_output([sys.executable, "-c", MEASURE, *words], text=True)
+    result, wall, peak = output.rsplit(maxsplit=2)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return {**json.loads(result), "wall": float(wall), "peak_mb": int(peak) * unit / 1e6}
 
 
 def scores(vectors: spacy_w2v.WordVectors) -> list[float]:

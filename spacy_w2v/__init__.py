@@ -8,20 +8,35 @@ __version__ = "0.1.0"
 # Each name is imported on first use, so that importing the package costs nothing.
 _HOMES = {
     "InputError": "errors",
+    "InputWarning": "errors",
     "WordVectors": "vectors.table",
+    "check": "pipeline.coverage",
+    "convert": "formats.loading",
     "evaluate": "evaluation.scores",
     "load": "formats.loading",
     "package": "pipeline.wheel",
     "prepare": "corpus.preparing",
     "train": "training.run",
 }
-__all__ = ["InputError", "WordVectors", "evaluate", "load", "package", "prepare", "train"]
+__all__ = [
+    "InputError",
+    "InputWarning",
+    "WordVectors",
+    "check",
+    "convert",
+    "evaluate",
+    "load",
+    "package",
+    "prepare",
+    "train",
+]
 
 if TYPE_CHECKING:
     from spacy_w2v.corpus.preparing import prepare
-    from spacy_w2v.errors import InputError
+    from spacy_w2v.errors import InputError, InputWarning
     from spacy_w2v.evaluation.scores import evaluate
-    from spacy_w2v.formats.loading import load
+    from spacy_w2v.formats.loading import convert, load
+    from spacy_w2v.pipeline.coverage import check
     from spacy_w2v.pipeline.wheel import package
     from spacy_w2v.training.run import train
     from spacy_w2v.vectors.table import WordVectors

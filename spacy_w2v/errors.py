@@ -1,5 +1,6 @@
-"""The error that the command line prints without a traceback."""
+"""The error that the command line prints without a traceback, and the matching warning."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -7,9 +8,19 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Something that the user can put right. The message gives the cause and the remedy."""
 
+    index: int | None = None  # of the item at fault, where a batch was given
+
+
+class InputWarning(UserWarning):
+    """The input was usable, but something in it was left out or taken in a certain way."""
+
 
 class TritonError(RuntimeError):
     """Triton's kernels cannot be built for this device, or give wrong results on it."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:

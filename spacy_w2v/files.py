@@ -1,4 +1,4 @@
-"""Opening input: files, stdin, compressed files and archives."""
+"""Opening files, stdin, compressed files and archives."""
 
 import bz2
 import gzip
@@ -8,16 +8,18 @@ import os
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from spacy_w2v.errors import InputError
 
 PathLike = str | os.PathLike[str]
 STDIN = Path("-")
+ZIP = b"PK\x03\x04"
 COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.open} | {
     b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)
 }
@@ -42,12 +44,12 @@ def reading(name: object) -> Iterator[None]:
         raise InputError(f"{name} is damaged or cut short ({error}). Get a new copy.") from None
 
 
-def streams(path: Path) -> Iterator[tuple[str, io.BufferedReader]]:
+def streams(path: Path) -> Generator[tuple[str, io.BufferedReader], None, None]:
     """The name and decompressed bytes of a file, of stdin, or of each member of a zip."""
     name = "stdin" if path == STDIN else str(path)
     source: Any = sys.stdin.fileno() if path == STDIN else path
     with reading(name), open(source, "rb", closefd=path != STDIN) as file:
-        if not file.peek(4).startswith(b"PK\x03\x04"):
+        if not file.peek(4).startswith(ZIP):
             yield name, _decompressed(file)
             return
         if not file.seekable():
@@ -70,6 +72,16 @@ def _decompressed(file: Any) -> io.BufferedReader:
         (opener for magic, opener in COMPRESSIONS.items() if head.startswith(magic)), None
     )
     return io.BufferedReader(opener(file) if opener else file, 1 << 16)
+
+
+def created(path: Path, suffix: str) -> IO[bytes]:
+    """A new file, compressed as `suffix` says. Numbers gain little from higher levels."""
+    openers: dict[str, Any] = {
+        ".gz": partial(gzip.open, compresslevel=1),
+        ".bz2": bz2.open,
+        ".xz": partial(lzma.open, preset=0),
+    }
+    return openers.get(suffix.lower(), open)(path, "wb")
 
 
 def gensim_data(name: str) -> Path:

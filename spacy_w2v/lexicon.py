@@ -1,8 +1,10 @@
 """The words that a corpus and its vectors share, and how text is turned into them."""
 
 import json
-from dataclasses import dataclass, field
-from itertools import islice
+import re
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 RULE_TOKENIZER = {"@tokenizers": "spacy.Tokenizer.v1"}
+SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]")  # such as <UNK> and [PAD]
 
 
 def blank_pipeline(lang: str, tokenizer: dict[str, Any] | None = None) -> "Language":
@@ -89,6 +92,30 @@ class Lexicon:
     spellings: dict[str, int] = field(default_factory=dict)  # other forms seen, and their rows
     folded: bool = False  # whether case was folded
     tokenization: Tokenization = Tokenization()
+
+    @classmethod
+    def of(cls, words: list[str], **known: Any) -> "Lexicon":
+        """Words from elsewhere, whose case counts as folded if none has a capital."""
+        cased = compress(words, map(str.__ne__, words, map(str.lower, words)))
+        return cls(words, folded=all(map(SPECIAL_TOKEN.fullmatch, cased)), **known)
+
+    @cached_property
+    def keys(self) -> dict[str, int]:
+        """The row of each word and of each other spelling."""
+        return self.spellings | dict(zip(self.words, range(len(self.words)), strict=True))
+
+    @cached_property
+    def nlp(self) -> "Language":
+        """A blank pipeline to tokenize with."""
+        return self.tokenization.pipeline()
+
+    def first(self, count: int) -> "Lexicon":
+        return replace(
+            self,
+            words=self.words[:count],
+            counts=None if self.counts is None else self.counts[:count],
+            spellings={key: row for key, row in self.spellings.items() if row < count},
+        )
 
     def write(self, folder: Path) -> dict[str, Any]:
         """Write the lexicon's files, and return its part of the folder's manifest."""

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from spacy_w2v.errors import InputError
+
 GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and Windows's under WSL
 
 
@@ -20,3 +22,16 @@ def has_gpu() -> bool:
     import torch
 
     return torch.cuda.is_available()
+
+
+def check_device(device: str) -> None:
+    import torch
+
+    try:
+        torch.zeros(1, device=device).item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).partition("\n")[0][:120]
+        raise InputError(
+            f"torch cannot use the device {device!r} ({reason}). Leave --device unset to take "
+            "the best there is."
+        ) from None

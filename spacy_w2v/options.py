@@ -25,6 +25,7 @@ class Option:
     least: float = -math.inf
     most: float = math.inf
     choices: tuple[str, ...] = ()
+    flag: str = ""  # on the command line, if it is not the option's name
 
     @property
     def allowed(self) -> str:
@@ -80,3 +81,11 @@ def checked(
             allowed = options[name].allowed
             raise InputError(f"{where}{name} must be {allowed}; got {value!r}.") from None
     return result
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        message = f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
+        raise InputError(message) from None

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from typing import Any
 from spacy_w2v.errors import InputError
 
 DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
+MARK_SPAN, MARK_STEP = 10_000_000, 100  # in nanoseconds; the step is NTFS's resolution
 
 
 @contextmanager
@@ -39,6 +41,63 @@ def replacing(path: Path) -> Iterator[Path]:
             f"Cannot write {path}: {error.strerror or error}. Free some space or choose "
             "another place; earlier output is unchanged."
         ) from None
+
+
+def _check_writable(path: Path) -> None:
+    parent = next(parent for parent in path.resolve().parents if parent.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise InputError(f"Cannot write inside {parent}. Choose another output path.")
+
+
+def _marked_time(file: Path) -> int:
+    """The modification time that marks a file as our own, unedited output.
+
+    Other programs' formats have no room for a mark, so it is a checksum of the file's size and
+    time, kept in the part of that time below a hundredth of a second.
+    """
+    status = file.stat()
+    coarse = status.st_mtime_ns // MARK_SPAN
+    checksum = zlib.crc32(b"%d %d" % (coarse, status.st_size))
+    return coarse * MARK_SPAN + MARK_STEP * (1 + checksum % (MARK_SPAN // MARK_STEP - 1))
+
+
+def _files(path: Path) -> list[Path]:
+    found = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return [file for file in found if not file.is_dir() and file.name != ".DS_Store"]
+
+
+def check_marked(path: Path, is_folder: bool) -> None:
+    """Refuse a destination unless it is new, empty, or as `marking` left it."""
+    _check_writable(path)
+    if not path.exists():
+        return
+    if not (path.is_dir() if is_folder else path.is_file()):
+        kind = "folder" if is_folder else "file"
+        raise InputError(f"{path} exists and is not a {kind}. Name the {kind} to write.")
+    for file in _files(path):
+        empty = file == path and not file.stat().st_size
+        if not (empty or (file.is_file() and file.stat().st_mtime_ns == _marked_time(file))):
+            raise InputError(
+                f"{file} was not written by spacy_w2v, or has changed since, so it will not be "
+                "replaced. Delete it or choose another output path."
+            )
+
+
+@contextmanager
+def marking(path: Path, is_folder: bool = False) -> Iterator[Path]:
+    """`replacing`, for a format that is not ours."""
+    check_marked(path, is_folder)
+    with replacing(path) as new:
+        yield new
+        for file in _files(new):
+            os.utime(file, ns=(file.stat().st_atime_ns, _marked_time(file)))
+        check_marked(path, is_folder)
+
+
+def check_not_input(output: Path, *inputs: Any) -> None:
+    for source in inputs:
+        if output.exists() and Path(source).resolve().is_relative_to(output.resolve()):
+            raise InputError(f"{output} holds the input. Choose another output path.")
 
 
 def _describe(path: Path) -> dict[str, Any]:
@@ -84,9 +143,7 @@ class FolderFormat:
                 )
         elif path.exists():
             raise InputError(f"{path} is a file and will not be replaced. Choose another path.")
-        parent = next(parent for parent in path.resolve().parents if parent.exists())
-        if not (parent.is_dir() and os.access(parent, os.W_OK)):
-            raise InputError(f"Cannot write inside {parent}. Choose another output path.")
+        _check_writable(path)
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:

@@ -1,18 +1,28 @@
 """The app behind `spacy-w2v`, `python -m spacy_w2v` and `python -m spacy w2v`."""
 
-from spacy_w2v.cli import making, queries, workflow
+from spacy_w2v.cli import judging, making, queries, reshaping, workflow
 from spacy_w2v.cli.wiring import add_command, new_app
 from spacy_w2v.corpus.settings import TextSettings
+from spacy_w2v.formats.settings import LoadSettings
 from spacy_w2v.training.settings import Settings
 
-app = new_app("Train static word vectors and package them for spaCy.")
+app = new_app("Train, convert and query static word vectors, and package them for spaCy.")
 add_command(app, making.prepare, TextSettings)
 add_command(app, making.train, Settings, TextSettings)
-for command in (making.package, queries.neighbors, queries.analogy, queries.evaluate):
-    add_command(app, command)
+for command in (
+    *(making.package, reshaping.convert, reshaping.attach, reshaping.center, reshaping.prune),
+    *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out, queries.embed),
+    *(judging.evaluate, judging.check),
+):
+    add_command(app, command, LoadSettings)
 
 steps = new_app("Steps that project.yml uses.")
 add_command(steps, workflow.prepare, TextSettings, switches=False)
-for step in (workflow.verify, workflow.neighbors, workflow.baseline, workflow.compare):
-    add_command(steps, step)
+for step in (workflow.convert, workflow.labelled):
+    add_command(steps, step, LoadSettings)
+for plain in (
+    *(workflow.verify, workflow.neighbors, workflow.baseline, workflow.compare),
+    workflow.classify,
+):
+    add_command(steps, plain)
 app.add_typer(steps, name="workflow", hidden=True)

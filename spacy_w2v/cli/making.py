@@ -6,18 +6,10 @@ from typing import Annotated, Any
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli.printing import print_json
-from spacy_w2v.cli.queries import Use, Vectors
-from spacy_w2v.cli.wiring import Json, Quiet, import_spacy_without_torch
+from spacy_w2v.cli.printing import report
+from spacy_w2v.cli.wiring import Json, Quiet, Vectors, import_spacy_without_torch
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
-
-
-def _report(as_json: bool, sentence: str, **facts: Any) -> None:
-    if as_json:
-        print_json(facts)
-    else:
-        typer.echo(sentence.format(**facts))
 
 
 def prepare(
@@ -33,7 +25,7 @@ def prepare(
     corpus = spacy_w2v.prepare(text, output, progress=not quiet, **options)
     sizes = {name: corpus.manifest[name] for name in ("tokens", "texts", "words")}
     sentence = "Wrote {path}: {tokens:,} tokens in {texts:,} texts, {words:,} distinct words."
-    _report(as_json, sentence, path=str(output), **sizes)
+    report(as_json, sentence, path=str(output), **sizes)
 
 
 def train(
@@ -47,7 +39,7 @@ def train(
     """Learn word vectors. Settings left unset are derived from the corpus and printed."""
     vectors = spacy_w2v.train(corpus, output, config=config, progress=not quiet, **options)
     assert vectors.record is not None
-    _report(
+    report(
         as_json,
         "Wrote {path}: {words:,} words, {dim} dimensions, trained in {seconds:.1f} s.",
         path=str(output),
@@ -64,12 +56,12 @@ def package(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the wheel.")],
     name: Annotated[str, typer.Option(help="The pipeline will be <lang>_<name>.")] = "vectors",
     version: Annotated[str | None, typer.Option(help="If unset, a hash of the contents.")] = None,
-    use: Use = None,
     as_json: Json = False,
+    **options: Any,
 ) -> None:
     """Write an installable wheel that needs only spaCy."""
-    table = spacy_w2v.load(vectors, use=use)
+    table = spacy_w2v.load(vectors, **options)
     import_spacy_without_torch()
     wheel = spacy_w2v.package(table, output, name=name, version=version)
     sentence = 'Wrote {path}\nInstall it with pip, then: nlp = spacy.load("{pipeline}")'
-    _report(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])
+    report(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])

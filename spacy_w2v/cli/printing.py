@@ -13,17 +13,26 @@ def print_json(value: Any) -> None:
     typer.echo(json.dumps(value, indent=2))
 
 
+def report(as_json: bool, sentence: str, **facts: Any) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        typer.echo(sentence.format(**facts))
+
+
+def shown(word: str) -> str:
+    """Vectors can hold control characters, which must not reach the terminal."""
+    return word if word.isprintable() and word.strip() else repr(word)
+
+
 def print_table(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    typer.echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 
 
 def print_neighbors(title: str, neighbors: list[tuple[str, float]]) -> None:
     typer.echo(title)
-    # A corpus can hold control characters, which must not reach the terminal.
-    shown = [(word if word.isprintable() else repr(word), score) for word, score in neighbors]
-    print_table([["", word, f"{score:.3f}"] for word, score in shown])
+    print_table([["", shown(word), f"{score:.3f}"] for word, score in neighbors])
 
 
 def neighbors_json(neighbors: list[tuple[str, float]]) -> list[dict[str, Any]]:

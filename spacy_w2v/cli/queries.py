@@ -1,65 +1,141 @@
-"""Commands that ask something of vectors: neighbors, analogy and evaluate."""
+"""Commands that ask something of vectors."""
 
-from dataclasses import asdict
-from typing import Annotated
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli.printing import (
-    neighbors_json,
-    print_json,
-    print_neighbors,
-    print_table,
-    score_rows,
-)
-from spacy_w2v.cli.wiring import Json
+from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, report, shown
+from spacy_w2v.cli.wiring import Device, Json, Vectors, import_spacy_without_torch
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import reading, streams
+from spacy_w2v.outputs import check_marked, check_not_input, marking
 
-WHAT = "A folder that train wrote, or a spaCy pipeline's folder, wheel or installed name."
-Vectors = Annotated[str, typer.Argument(help=WHAT)]
-Use = Annotated[
-    str | None, typer.Option(metavar="input|output|sum", help="Another of a model's tables.")
-]
+if TYPE_CHECKING:
+    from spacy_w2v.vectors.table import WordVectors
+
 Top = Annotated[int, typer.Option("--topn", "-n", min=1, help="How many words to list.")]
+Method = Annotated[str, typer.Option(metavar="add|mul", help="3CosAdd or 3CosMul.")]
+Counts = Annotated[
+    Path | None, typer.Option(metavar="TEXT", help="Take words' frequencies from this text.")
+]
+
+
+def counted(vectors: "WordVectors", text: Path | None) -> dict[str, int] | None:
+    if text is None:
+        return None
+    import_spacy_without_torch()
+    from spacy_w2v.pipeline.coverage import token_counts
+
+    return token_counts(vectors, text)
+
+
+def _lines(path: Path) -> Iterator[str]:
+    from spacy_w2v.corpus.lines import decoded
+
+    for name, stream in streams(path):
+        with reading(name):
+            yield from (line.strip(" \t\n") for line in decoded(name, stream, "utf-8"))
 
 
 def neighbors(
-    vectors: Vectors, words: list[str], topn: Top = 10, use: Use = None, as_json: Json = False
+    vectors: Vectors,
+    words: Annotated[
+        list[str] | None, typer.Argument(help="Words, or sums such as: king - man + woman")
+    ] = None,
+    queries: Annotated[
+        Path | None, typer.Option(help="A file with a word or sum on each line, or - for stdin.")
+    ] = None,
+    vector: Annotated[
+        list[str] | None, typer.Option(help="A raw vector, with commas or spaces.")
+    ] = None,
+    topn: Top = 10,
+    method: Method = "add",
+    device: Device = None,
+    as_json: Json = False,
+    **options: Any,
 ) -> None:
-    """List each word's nearest words, by cosine."""
-    table = spacy_w2v.load(vectors, use=use)
-    results = {word: table.most_similar(word, topn=topn) for word in words}
+    """List the words nearest to each word, sum of words or raw vector."""
+    words = words or []
+    if len(words) > 1 and len(words) % 2 and {*words[1::2]} <= {"+", "-"}:
+        words = [" ".join(words)]
+    lines = {line: number for number, line in enumerate(_lines(queries), 1)} if queries else {}
+    asked: dict[str, Any] = {query: query for query in (*words, *filter(None, lines))}
+    asked |= {text: _numbers(text) for text in vector or ()}
+    if not asked:
+        raise InputError("Give a word, --vector, or --queries with a file that has some.")
+    table = spacy_w2v.load(vectors, **options)
+    try:
+        answers = table.most_similar_batch(asked.values(), topn, method=method, device=device)
+    except InputError as error:
+        number = error.index is not None and lines.get([*asked][error.index])
+        raise InputError(f"{queries}, line {number}: {error}") if number else error from None
     if as_json:
-        print_json({word: neighbors_json(found) for word, found in results.items()})
+        print_json(dict(zip(asked, map(neighbors_json, answers), strict=True)))
         return
-    for word, found in results.items():
-        print_neighbors(f"Neighbours of {word}:", found)
+    for query, found in zip(asked, answers, strict=True):
+        print_neighbors(f"Neighbours of {shown(query)}:", found)
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.strip("[] ").replace(",", " ").split()]
+    except ValueError:
+        raise InputError(f"--vector takes numbers, as in 0.5,-1.2; got {text[:60]!r}.") from None
 
 
 def analogy(
-    vectors: Vectors, a: str, b: str, c: str, topn: Top = 5, use: Use = None, as_json: Json = False
+    vectors: Vectors,
+    a: str,
+    b: str,
+    c: str,
+    topn: Top = 5,
+    method: Method = "add",
+    as_json: Json = False,
+    **options: Any,
 ) -> None:
     """A is to B as C is to what?"""
-    found = spacy_w2v.load(vectors, use=use).analogy(a, b, c, topn)
+    found = spacy_w2v.load(vectors, **options).analogy(a, b, c, topn, method=method)
     if as_json:
         print_json(neighbors_json(found))
     else:
         print_neighbors(f"{a} is to {b} as {c} is to:", found)
 
 
-def evaluate(
-    vectors: Annotated[list[str], typer.Argument(help=WHAT)],
-    use: Use = None,
+def similarity(vectors: Vectors, a: str, b: str, as_json: Json = False, **options: Any) -> None:
+    """The cosine of two words."""
+    cosine = spacy_w2v.load(vectors, **options).similarity(a, b)
+    report(as_json, "{similarity:.3f}", similarity=cosine)
+
+
+def odd_one_out(vectors: Vectors, words: list[str], as_json: Json = False, **options: Any) -> None:
+    """The word that goes least with the others."""
+    report(as_json, "{word}", word=spacy_w2v.load(vectors, **options).odd_one_out(words))
+
+
+def embed(
+    vectors: Vectors,
+    text: Annotated[Path, typer.Argument(help="A text on each line, or - for stdin.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .npy file to write.")],
+    weighting: Annotated[str, typer.Option(metavar="mean|sif", help="Of the words.")] = "mean",
+    components: Annotated[int, typer.Option(min=0, help="Top components to remove.")] = 0,
+    counts: Counts = None,
     as_json: Json = False,
+    **options: Any,
 ) -> None:
-    """Score vectors on Google's analogies, WordSim-353 and SimLex-999, all in English."""
-    results = {name: spacy_w2v.evaluate(spacy_w2v.load(name, use=use)) for name in vectors}
-    if as_json:
-        print_json(
-            {
-                name: {benchmark: asdict(score) for benchmark, score in scores.items()}
-                for name, scores in results.items()
-            }
-        )
-    else:
-        print_table(score_rows(results))
+    """Write a vector for each line of a text, blank lines included."""
+    import numpy as np
+
+    check_not_input(output, vectors, text)
+    check_marked(output, is_folder=False)
+    table = spacy_w2v.load(vectors, **options)
+    import_spacy_without_torch()
+    rows = table.embed(
+        _lines(text), weighting, components=components, counts=counted(table, counts)
+    )
+    with marking(output) as new, new.open("wb") as file:
+        np.save(file, rows)
+    sentence = "Wrote {path}: {texts:,} texts, {dim} dimensions."
+    report(as_json, sentence, path=str(output), texts=len(rows), dim=table.dim)

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import warnings
 from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
@@ -11,11 +12,14 @@ from typing import Annotated, Any
 
 import typer
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, InputWarning
 from spacy_w2v.options import declared
 
 Function = Callable[..., None]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+WHAT = "A GloVe or word2vec file, a folder that train wrote, or a spaCy pipeline."
+Vectors = Annotated[str, typer.Argument(help=WHAT)]
+Device = Annotated[str | None, typer.Option(help="If unset, a GPU for work that repays it.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 
 
@@ -55,12 +59,15 @@ def add_command(
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # words may be in any script
         try:
-            function(**arguments)
+            with warnings.catch_warnings(action="always", category=InputWarning):
+                warnings.showwarning = _show_warning
+                function(**arguments)
         except InputError as error:
             typer.echo(f"Error: {error}", err=True)
             raise typer.Exit(1) from None
         except MemoryError as error:
-            typer.echo(f"Error: out of memory. {error} Raise --min-count or lower --dim.", err=True)
+            remedy = "Pass --limit" if "limit" in arguments else "Raise --min-count or lower --dim"
+            typer.echo(f"Error: out of memory. {error} {remedy}.", err=True)
             raise typer.Exit(1) from None
 
     signature = inspect.signature(function)
@@ -72,12 +79,17 @@ def add_command(
     app.command()(guarded)
 
 
+def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+    typer.echo(f"Warning: {message}", err=True)
+
+
 def _parameters(cls: Any, switches: bool) -> list[inspect.Parameter]:
     """Values arrive as text, so that one piece of code checks them wherever they come from."""
     defaults = {item.name: item.default for item in fields(cls)}
     parameters = []
     for name, option in declared(cls).items():
-        flag, is_switch = "--" + name.replace("_", "-"), switches and option.kind is bool
+        flag = "--" + (option.flag or name.replace("_", "-"))
+        is_switch = switches and option.kind is bool
         metavar = "|".join(option.choices) or {str: "TEXT", int: "N"}.get(option.kind, "NUMBER")
         default = "" if is_switch or defaults[name] is None else f" [default: {defaults[name]}]"
         details = typer.Option(flag, help=option.help + default, metavar=metavar)

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
+import os
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from statistics import fmean
+from typing import Annotated, Any
 
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli import making
+from spacy_w2v.cli import making, reshaping
 from spacy_w2v.cli.printing import print_neighbors, print_table, score_rows
 from spacy_w2v.cli.wiring import import_spacy_without_torch
 from spacy_w2v.corpus.settings import TextSettings
@@ -18,6 +20,7 @@ from spacy_w2v.files import gensim_data, reading
 from spacy_w2v.outputs import CORPUS, VECTORS, replacing
 
 SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+LABELLED = "labelled"
 
 
 def prepare(text: str, output: making.Output, **options: Any) -> None:
@@ -104,4 +107,73 @@ def compare(ours: Path, baseline: Path) -> None:
     rows = score_rows(dict(zip(names, map(spacy_w2v.evaluate, models.values()), strict=True)))
     rows.append(["seconds", *(f"{record.seconds:.1f}" for record in records)])
     rows.append(["speed", *(f"{records[1].seconds / record.seconds:.1f}x" for record in records)])
+    print_table(rows)
+
+
+def _source(vectors: str, output: Path) -> str:
+    if not (vectors or VECTORS.holds(output / "vectors")):
+        raise InputError(
+            "There are no vectors yet. Run the workflow `all` first, or set --vars.vectors PATH."
+        )
+    return os.path.expanduser(vectors) or str(output / "vectors")
+
+
+def convert(
+    vectors: str,
+    converted: str,
+    output: making.Output,
+    to: str = "",
+    replace_spaces: str = "",
+    **options: Any,
+) -> None:
+    """Convert VECTORS, or the trained ones; to word2vec text in the output folder by default."""
+    if not converted:
+        to = to or "word2vec"
+        suffix = {"word2vec-binary": ".bin", "gensim": ".kv", "glove": ".txt", "word2vec": ".txt"}
+        converted = str(output / "converted" / (to + suffix.get(to, "")))
+    target = Path(converted).expanduser()
+    reshaping.convert(_source(vectors, output), target, to, replace_spaces, **options)
+
+
+def labelled(
+    vectors: str,
+    train: str,
+    test: str,
+    output: making.Output,
+    text_field: str = "",
+    label_field: str = "",
+    **options: Any,
+) -> None:
+    """Write what classify needs."""
+    if not train:
+        raise InputError("Name a CSV or JSONL file of labelled texts: --vars.labelled PATH")
+    import_spacy_without_torch()
+    from spacy_w2v.pipeline.labelled import read_labelled, write_splits
+
+    encoding = options.pop("encoding") or "utf-8"
+    sets = [
+        read_labelled(Path(path).expanduser(), text_field or "text", label_field, encoding)
+        for path in filter(None, (train, test))
+    ]
+    table = spacy_w2v.load(_source(vectors, output), **options)
+    sizes = write_splits(output / LABELLED, table, *sets)
+    typer.echo(f"Wrote {output / LABELLED}: " + ", ".join(f"{n:,} {k}" for k, n in sizes.items()))
+
+
+def classify(
+    config: Path, output: making.Output, runs: Annotated[int, typer.Option(min=1)] = 1
+) -> None:
+    """Train with and without the vectors, and print the scores on the test texts."""
+    import_spacy_without_torch()
+    from spacy_w2v.pipeline.classifier import trained_scores
+
+    rows = [["", "accuracy", "macro F1", "accuracy of each run"]]
+    for name in ("without", "with"):
+        folder = output / f"classifier-{name}-vectors"
+        scores = [
+            trained_scores(config, output / LABELLED, folder, name == "with", seed)
+            for seed in range(runs)
+        ]
+        means = [f"{fmean(column):.3f}" for column in zip(*scores, strict=True)]
+        rows.append([f"{name} vectors", *means, " ".join(f"{one[0]:.3f}" for one in scores)])
     print_table(rows)

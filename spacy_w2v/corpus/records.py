@@ -1,4 +1,4 @@
-"""One named field of JSONL or CSV."""
+"""Records of JSONL or CSV that have a named field."""
 
 import csv
 import json
@@ -37,8 +37,8 @@ def checked_tokens(tokens: list[Any], where: str) -> list[str]:
     return [checked_text(token, where) for token in tokens]
 
 
-def jsonl_texts(name: str, lines: Iterator[str], field: str) -> Iterator[str | list[str]]:
-    """The field holds a text or a list of tokens; null counts as an empty text."""
+def jsonl_records(name: str, lines: Iterator[str], field: str) -> Iterator[tuple[str, Any]]:
+    """Each object, which must have the field, after words that say where it is."""
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
@@ -55,6 +55,12 @@ def jsonl_texts(name: str, lines: Iterator[str], field: str) -> Iterator[str | l
         if field not in record:
             keys = ", ".join(islice(record, 12))
             raise InputError(f"{where} has no key {field!r}, only: {keys}. Name one with --field.")
+        yield where, record
+
+
+def jsonl_texts(name: str, lines: Iterator[str], field: str) -> Iterator[str | list[str]]:
+    """The field holds a text or a list of tokens; null counts as an empty text."""
+    for where, record in jsonl_records(name, lines, field):
         value = record[field]
         if isinstance(value, str):
             yield checked_text(value, where)
@@ -67,9 +73,12 @@ def jsonl_texts(name: str, lines: Iterator[str], field: str) -> Iterator[str | l
             )
 
 
-def csv_texts(name: str, lines: Iterator[str], field: str, format: str) -> Iterator[str]:
-    """The header is the first row that has the field as a cell, under any usual separator.
+def csv_records(
+    name: str, lines: Iterator[str], field: str, format: str
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each row's cells by column, after words that say where it is.
 
+    The header is the first row that has the field as a cell, under any usual separator.
     `format` is what the user said: "csv", "tsv" for no quoting, or "auto".
     """
     quoted = format != "tsv"
@@ -79,6 +88,7 @@ def csv_texts(name: str, lines: Iterator[str], field: str, format: str) -> Itera
         return
     skipped, separator, header = _header(name, top, field, SEPARATORS if quoted else "\t")
     column = header.index(field if field in header else field.lower())
+    header[column] = field
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     rows = csv.reader(
         chain(top[skipped:], lines), delimiter=separator, quoting=quoting, strict=True
@@ -93,9 +103,9 @@ def csv_texts(name: str, lines: Iterator[str], field: str, format: str) -> Itera
                     "--format tsv if quotes are ordinary text here, or else --format csv."
                 )
             if len(header) == 1:
-                yield separator.join(row)
+                yield f"{name}, line {number}", {field: separator.join(row)}
             elif len(row) > column and not "".join(row[len(header) :]).strip():
-                yield row[column]
+                yield f"{name}, line {number}", dict(zip(header, row, strict=False))
             elif "".join(row).strip():
                 raise InputError(
                     f"{name}, line {number}: {len(row)} cells, where the header has "
@@ -130,6 +140,6 @@ def _header(name: str, top: list[str], field: str, separators: str) -> tuple[int
             "--field, or pass --format text if the file has no header."
         )
     number, separator, cells = min(found, key=lambda header: header[0])
-    if cells.count(field) > 1:
+    if cells.count(field if field in cells else field.lower()) > 1:
         raise InputError(f"{name}, line {number}: two columns are {field!r}. Rename one.")
     return number, separator, cells

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.options import checked, option
+from spacy_w2v.options import check_encoding, checked, option
 
 FORMATS = ("auto", "text", "jsonl", "csv", "tsv", "docbin", "mediawiki")
 
@@ -34,11 +34,7 @@ class TextSettings:
         settings = cls(**checked(cls, values))
         if settings.lang and settings.model:
             raise InputError("Give lang or model, not both: a pipeline has its own language.")
-        try:
-            "".encode(settings.encoding)
-        except LookupError:
-            message = f"There is no encoding {settings.encoding!r}. Try utf-8, utf-16 or cp1252."
-            raise InputError(message) from None
+        check_encoding(settings.encoding)
         return settings
 
     @property

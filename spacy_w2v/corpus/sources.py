@@ -11,7 +11,7 @@ from typing import Any
 
 from spacy_w2v.corpus.lines import LONGEST_READ, decoded, plain_texts
 from spacy_w2v.corpus.mediawiki import pages
-from spacy_w2v.corpus.records import checked_tokens, csv_texts, jsonl_texts
+from spacy_w2v.corpus.records import checked_tokens, csv_records, jsonl_texts
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.units import Unit
 from spacy_w2v.errors import InputError
@@ -114,7 +114,7 @@ def _read(path: Path, settings: TextSettings) -> Iterator[Unit]:
         with reading(name):
             kind = settings.format
             if kind == "auto":
-                kind = _format(name, stream, settings.field is not None)
+                kind = format_of(name, stream, settings.field is not None)
             if kind == "mediawiki":
                 yield from pages(name, stream)
             elif kind == "docbin":
@@ -126,10 +126,12 @@ def _read(path: Path, settings: TextSettings) -> Iterator[Unit]:
                 yield from jsonl_texts(name, decoded(name, stream, settings.encoding), field)
             else:
                 lines = decoded(name, stream, settings.encoding)
-                yield from csv_texts(name, lines, field, settings.format)
+                yield from (
+                    row[field] for _, row in csv_records(name, lines, field, settings.format)
+                )
 
 
-def _format(name: str, stream: io.BufferedReader, has_field: bool) -> str:
+def format_of(name: str, stream: io.BufferedReader, has_field: bool) -> str:
     path = Path(name.lower())
     suffix = (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
     head = stream.peek(1024)[:1024].removeprefix(b"\xef\xbb\xbf")

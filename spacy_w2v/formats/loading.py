@@ -1,37 +1,105 @@
-"""`load`: telling what a path holds, and reading it."""
+"""`load` and `convert`: telling what a path holds, and reading it."""
 
 import os
+from dataclasses import replace
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Any
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import PathLike
-from spacy_w2v.formats import native
-from spacy_w2v.outputs import CORPUS, VECTORS
+from spacy_w2v.files import STDIN, PathLike
+from spacy_w2v.formats import keyed_vectors, native, row_files
+from spacy_w2v.formats.content import collected
+from spacy_w2v.formats.saving import Destination, Written
+from spacy_w2v.formats.settings import ROW_FORMATS, LoadSettings
+from spacy_w2v.lexicon import Tokenization, blank_pipeline
+from spacy_w2v.outputs import CORPUS, VECTORS, check_not_input
 from spacy_w2v.vectors.table import WordVectors
 
 
-def load(source: PathLike, *, use: str | None = None) -> WordVectors:
-    """Open our own vectors, or a spaCy pipeline's folder, wheel or installed name.
+def load(source: PathLike, **options: Any) -> WordVectors:
+    """Open vectors in any format: a file, a folder, or an installed spaCy pipeline's name.
 
-    `use` chooses a trained model's "input" vectors, "output" vectors or their "sum".
+    `options` are the fields of `LoadSettings`. gensim's pickles need `format="gensim"`.
     """
-    vectors = _read(os.fspath(source))
-    return vectors.using(use) if use else vectors
+    settings, name = LoadSettings.of(options), _name(source)
+    kind = kind_of(name, settings.format)
+    if kind == "native":
+        vectors = native.read(Path(name))
+    elif kind == "gensim":
+        vectors = keyed_vectors.read(Path(name), settings)
+    elif kind == "spacy":
+        from spacy_w2v.formats import spacy_pipeline
+
+        vectors = spacy_pipeline.read(name)
+    else:
+        with row_files.opened(Path(name), settings) as found:
+            vectors = WordVectors(*collected(*found))
+    if settings.use:
+        vectors = vectors.using(settings.use)
+    if settings.limit and settings.limit < len(vectors):
+        vectors = vectors.first(settings.limit)
+    if settings.lang and settings.lang != vectors.lexicon.tokenization.lang:
+        blank_pipeline(settings.lang)
+        lexicon = replace(vectors.lexicon, tokenization=Tokenization(settings.lang))
+        vectors = WordVectors(lexicon, vectors.matrix, vectors.record)
+    return vectors
 
 
-def _read(name: str) -> WordVectors:
+def convert(
+    source: PathLike,
+    output: PathLike,
+    to: str | None = None,
+    *,
+    replace_spaces: str | None = None,
+    **options: Any,
+) -> Written:
+    """Write the vectors at `source` in the format `to`, or in the one that the suffix implies.
+
+    Between GloVe and word2vec files, rows are streamed. `options` are those of `load`.
+    """
+    settings, name = LoadSettings.of(options), _name(source)
+    kind = kind_of(name, settings.format)
+    check_not_input(Path(output), name)
+    destination = Destination.of(output, to, replace_spaces)
+    if kind != "rows" or destination.format not in ROW_FORMATS or settings.use:
+        return destination.write(load(name, **options))
+    with row_files.opened(Path(name), settings) as (rows, dim, _):
+        return destination.stream(dim, rows)
+
+
+def _name(source: PathLike) -> str:
+    if not isinstance(source, str | os.PathLike) or not os.fspath(source):
+        raise InputError(f"Expected the path or name of vectors; got {source!r:.60}.")
+    return os.fspath(source)
+
+
+def kind_of(name: str, format: str | None = None) -> str:
+    """Which reader opens this: "native", "spacy", "gensim" or "rows"."""
     path = Path(name)
-    if (path / VECTORS.manifest).exists():
-        return native.read(path)
-    if CORPUS.holds(path):
-        raise InputError(f"{path} is a prepared corpus, not vectors. Run train on it first.")
-    if not path.exists() and name not in entry_points(group="spacy_models").names:
+    if path.is_dir():
+        kind = _folder_kind(path)
+    elif path.exists() or path == STDIN or row_files.archive_of(path):
+        kind = "spacy" if path.suffix == ".whl" else "gensim" if format == "gensim" else "rows"
+    elif name in entry_points(group="spacy_models").names:
+        kind = "spacy"
+    else:
         raise InputError(
             f"There is no file, folder or installed pipeline {name!r}. Check the path."
         )
-    if path.exists() and not (path / "config.cfg").exists() and path.suffix != ".whl":
-        raise InputError(f"{path} is neither a folder that train wrote nor a spaCy pipeline.")
-    from spacy_w2v.formats import spacy_pipeline
+    if format and kind != ("rows" if format in ROW_FORMATS else format):
+        raise InputError(f"{name} is not in the {format} format. Leave out --from.")
+    return kind
 
-    return spacy_pipeline.read(name)
+
+def _folder_kind(path: Path) -> str:
+    if (path / VECTORS.manifest).exists():
+        return "native"
+    if (path / "config.cfg").exists():
+        return "spacy"
+    if CORPUS.holds(path):
+        raise InputError(f"{path} is a prepared corpus, not vectors. Run train on it first.")
+    raise InputError(
+        f"{path} is neither a folder that train wrote nor a spaCy pipeline. Name the vector file "
+        "or pipeline inside it."
+    )

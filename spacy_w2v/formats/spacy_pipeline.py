@@ -6,62 +6,110 @@ spelling is an extra key on its word's row, which survives saving, packaging and
 
 import tempfile
 import zipfile
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.language import Language
+from spacy.util import OOV_RANK
 from spacy.vectors import Vectors
+from spacy.vocab import Vocab
+from thinc.api import get_current_ops, to_numpy
 
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import reading
 from spacy_w2v.lexicon import Lexicon, Tokenization, load_pipeline
+from spacy_w2v.outputs import marking
 from spacy_w2v.vectors.table import WordVectors
 
 META_KEY = "spacy_w2v"
 
 
-def to_spacy(vectors: WordVectors) -> Language:
-    nlp = vectors.lexicon.tokenization.pipeline()
-    nlp.meta.update({"name": "vectors", META_KEY: {"folded": vectors.lexicon.folded}})
-    strings = nlp.vocab.strings
-    table = Vectors(strings=strings, data=np.array(vectors.matrix), name=f"{nlp.lang}.vectors")
-    others = {**_case_variants(vectors), **vectors.keys}
-    for word in vectors.words:
-        others.pop(word, None)
-    # spaCy labels a row by its last key, so the words themselves come last.
-    for key, row in [*others.items(), *zip(vectors.words, range(len(vectors)), strict=True)]:
+def to_spacy(vectors: WordVectors, nlp: Language | None = None) -> Language:
+    """Put the vectors into `nlp`, or into a blank pipeline with their tokenizer."""
+    if nlp is None:
+        nlp = vectors.lexicon.tokenization.pipeline()
+        nlp.meta["name"] = "vectors"
+    else:
+        _check_no_dependants(nlp)
+    strings, data = nlp.vocab.strings, get_current_ops().xp.array(vectors.matrix)
+    table = Vectors(strings=strings, data=data, name=f"{nlp.lang}.vectors")
+    for key, row in _keys(vectors.lexicon).items():
         table.add(strings.add(key), row=row)
     nlp.vocab.vectors = table
+    for lexeme in nlp.vocab:
+        lexeme.rank = table.key2row.get(lexeme.orth, OOV_RANK)
+    nlp.meta[META_KEY] = {"folded": vectors.lexicon.folded}
     return nlp
 
 
-def _case_variants(vectors: WordVectors) -> dict[str, int]:
-    """Title and upper case of each key, where they fold back to it: `straße` is not `STRASSE`."""
-    if not vectors.lexicon.folded:
-        return {}
-    return {
-        variant: row
-        for key, row in vectors.keys.items()
-        for variant in (key.upper(), key.title(), key.capitalize())
-        if variant.lower() == key
-    }
+def _keys(lexicon: Lexicon) -> dict[str, int]:
+    """Every key and its row. spaCy labels a row by its last key, so the words come last."""
+    folded = lexicon.keys.items() if lexicon.folded else ()
+    keys = {variant: row for key, row in folded for variant in case_variants(key)} | lexicon.keys
+    for word in lexicon.words:
+        keys[word] = keys.pop(word)
+    return keys
+
+
+def case_variants(key: str) -> list[str]:
+    """Title and upper case, where they fold back to the key: `straße` is not `STRASSE`."""
+    return [form for form in (key.upper(), key.title(), key.capitalize()) if form.lower() == key]
+
+
+def _check_no_dependants(nlp: Language) -> None:
+    """A component that was trained with static vectors gives wrong answers with any others."""
+    if not isinstance(nlp, Language):
+        raise InputError(f"Expected a spaCy pipeline, not {nlp!r:.60}. Use spacy.load(name).")
+    for name, component in nlp.components:
+        model: Any = getattr(component, "model", None)
+        layers = model.walk() if hasattr(model, "walk") else ()
+        trained = any(layer.name == "static_vectors" and layer.has_param("W") for layer in layers)
+        if trained or (nlp.vocab.vectors.size and hasattr(component, "kb")):
+            raise InputError(
+                f"The component {name!r} was trained on the pipeline's own vectors, and would go "
+                "wrong with others. Choose a pipeline without vectors, such as en_core_web_sm, or "
+                "train again with --paths.vectors."
+            )
+
+
+def write(nlp: Language, path: Path) -> None:
+    with marking(path, is_folder=True) as folder:
+        nlp.to_disk(folder)
+
+
+def lexicon_of(vocab: Vocab, name: str) -> tuple[Lexicon, slice | NDArray[np.intp]]:
+    """The words of a vocab's table, and which of its rows they have."""
+    table = vocab.vectors
+    if getattr(table, "mode", None) != "default" or not table.n_keys:
+        kind = "hashed vectors, which list no words" if table.size else "no word vectors"
+        raise InputError(f"{name} has {kind}. Choose one such as en_core_web_md.")
+    try:
+        rows = {vocab.strings[key]: row for key, row in table.key2row.items()}
+    except KeyError:
+        raise InputError(f"{name} has vectors for words that its strings lack.") from None
+    used = sorted(set(rows.values()))
+    # Main spellings are the last keys in our tables, and the first in those that spaCy pruned.
+    pairs = [*rows.items()]
+    ours = [row for _, row in pairs[-len(used) :]] == used
+    mains = {row: key for key, row in (pairs if ours else reversed(pairs))}
+    place = {row: place for place, row in enumerate(used)}
+    spellings = {key: place[row] for key, row in pairs if key != mains[row]}
+    lexicon = Lexicon.of([mains[row] for row in used], spellings=spellings)
+    return lexicon, slice(len(used)) if used[-1] < len(used) else np.array(used)
 
 
 def from_spacy(nlp: Language, name: str) -> WordVectors:
-    table, ours = nlp.vocab.vectors, nlp.meta.get(META_KEY)
-    if getattr(table, "mode", None) != "default" or not table.n_keys:
-        raise InputError(f"The pipeline {name} has no table of word vectors. Choose another.")
-    rows = {nlp.vocab.strings[key]: row for key, row in table.key2row.items()}
-    # A row's main spelling is its last key in our pipelines, and its first in pruned ones.
-    mains = {row: key for key, row in (rows.items() if ours else reversed(rows.items()))}
-    place = {row: place for place, row in enumerate(sorted(mains))}
-    lexicon = Lexicon(
-        words=[mains[row] for row in place],
-        spellings={key: place[row] for key, row in rows.items() if key != mains[row]},
-        folded=bool(ours and ours["folded"]),
-        tokenization=Tokenization.of(nlp),
-    )
-    return WordVectors(lexicon, table.data[list(place)])
+    lexicon, rows = lexicon_of(nlp.vocab, f"The pipeline {name}")
+    folded = nlp.meta.get(META_KEY, {}).get("folded", lexicon.folded)
+    lexicon = replace(lexicon, folded=folded, tokenization=Tokenization.of(nlp))
+    matrix = to_numpy(nlp.vocab.vectors.data)[rows]
+    for row in np.flatnonzero(~np.isfinite(matrix).all(1))[:1]:
+        word = lexicon.words[row]
+        raise InputError(f"{name}: the vector of {word!r} is not finite. Build the pipeline again.")
+    return WordVectors(lexicon, matrix)
 
 
 def read(name: str) -> WordVectors:

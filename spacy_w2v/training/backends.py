@@ -5,7 +5,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.machine import cores, has_gpu
+from spacy_w2v.machine import check_device, cores, has_gpu
 from spacy_w2v.training.settings import Settings
 
 OLDEST_TRITON_GPU = (7, 5)
@@ -20,7 +20,7 @@ def placed(settings: Settings) -> Settings:
         device = "cpu"
     device = device or ("cuda" if has_gpu() else "cpu")
     if device != "cpu":
-        _check_device(device)
+        check_device(device)
     if backend == "auto":
         fastest = "numba" if device == "cpu" else "triton"
         usable = find_spec(fastest) and (device == "cpu" or _suits_triton(device))
@@ -46,16 +46,3 @@ def _suits_triton(device: str) -> bool:
     import torch
 
     return torch.cuda.get_device_capability(device) >= OLDEST_TRITON_GPU
-
-
-def _check_device(device: str) -> None:
-    import torch
-
-    try:
-        torch.zeros(1, device=device).item()
-    except (RuntimeError, AssertionError, ImportError) as error:
-        reason = str(error).partition("\n")[0][:120]
-        raise InputError(
-            f"torch cannot use the device {device!r} ({reason}). Leave --device unset to take "
-            "the best there is."
-        ) from None

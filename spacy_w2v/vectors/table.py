@@ -1,9 +1,8 @@
 """`WordVectors`: words, their vectors and queries by cosine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,13 +12,17 @@ from spacy_w2v.errors import InputError, suggestion
 from spacy_w2v.files import PathLike
 from spacy_w2v.lexicon import Lexicon
 from spacy_w2v.options import USES
+from spacy_w2v.vectors.components import centered
+from spacy_w2v.vectors.pruning import PruningCost, prune
+from spacy_w2v.vectors.queries import Neighbors, answer
 from spacy_w2v.vectors.record import Matrix, Record
+from spacy_w2v.vectors.texts import embed
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 SUGGEST_AMONG = 100_000  # the commonest words
-Terms = str | Matrix | Iterable[str | Matrix] | None
+Counts = Mapping[str, float] | None
 
 
 class UnknownWordError(InputError, KeyError):
@@ -38,11 +41,15 @@ class WordVectors:
     def __init__(
         self, words: Lexicon | list[str], matrix: Matrix | None = None, record: Record | None = None
     ) -> None:
-        self.lexicon = words if isinstance(words, Lexicon) else Lexicon(list(words))
+        if not isinstance(words, Lexicon):
+            words = list(words)
+            for odd in (word for word in words if not isinstance(word, str)):
+                raise InputError(f"Words must be strings; got {odd!r:.40}. Convert it with str().")
+        self.lexicon = words if isinstance(words, Lexicon) else Lexicon.of(words)
         self.record = record
         self._matrix = None if matrix is None else np.asanyarray(matrix, np.float32)
         table = record.inputs if record else self.matrix
-        if table.ndim != 2 or len(table) != len(self.words):
+        if table.ndim != 2 or not table.size or len(table) != len(self.words):
             raise InputError(f"{len(self.words):,} words need as many rows; got {table.shape}.")
         self.dim: int = table.shape[1]
 
@@ -89,15 +96,23 @@ class WordVectors:
         record = replace(self.record, settings={**self.settings, "use": use})
         return WordVectors(self.lexicon, record=record)
 
-    @cached_property
+    def first(self, count: int) -> "WordVectors":
+        """The first `count` words alone."""
+        record = self.record and replace(
+            self.record, inputs=self.record.inputs[:count], outputs=self.record.outputs[:count]
+        )
+        return WordVectors(self.lexicon.first(count), self.matrix[:count], record)
+
+    @property
     def keys(self) -> dict[str, int]:
         """The row of each word and of each other spelling seen."""
-        return self.lexicon.spellings | {word: row for row, word in enumerate(self.words)}
+        return self.lexicon.keys
 
     def find(self, word: str) -> int | None:
         """The word's row, if it has one."""
-        row = self.keys.get(word)
-        return self.keys.get(word.lower()) if row is None and self.lexicon.folded else row
+        keys = self.lexicon.keys
+        row = keys.get(word)
+        return keys.get(word.lower()) if row is None and self.lexicon.folded else row
 
     def row(self, word: str) -> int:
         row = self.find(word) if isinstance(word, str) else None
@@ -123,70 +138,104 @@ class WordVectors:
         return f"<WordVectors: {len(self):,} words, {self.dim} dimensions>"
 
     @cached_property
-    def _norms(self) -> Matrix:
-        norms = np.sqrt(np.einsum("ij,ij->i", self.matrix, self.matrix))
+    def norms(self) -> Matrix:
+        """Each row's length, with 1 for a row of zeros."""
+        matrix = np.asarray(self.matrix)
+        norms = np.sqrt(np.vecdot(matrix, matrix))
+        for row in np.flatnonzero(~np.isfinite(norms))[:1]:
+            raise InputError(f"The vector of {self.words[row]!r} has no finite length. Mend it.")
         return np.where(norms > 0, norms, np.float32(1))
 
     def unit(self, rows: Any) -> Matrix:
         """Copies of some rows at length 1; rows of zeros stay zero."""
-        return np.asarray(self.matrix[rows]) / self._norms[rows, ..., None]
+        return np.asarray(self.matrix[rows]) / self.norms[rows, ..., None]
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine of two words."""
         return float(self.unit(self.row(first)) @ self.unit(self.row(second)))
 
-    def _direction(self, terms: Terms) -> tuple[Matrix, list[int]]:
-        """The sum of some words' unit vectors and some raw vectors, and those words' rows."""
-        total, rows = np.zeros(self.dim, np.float32), []
-        if isinstance(terms, str) or (
-            isinstance(terms, np.ndarray)
-            and terms.shape == (self.dim,)
-            and terms.dtype.kind in "fi"
-        ):
-            terms = [terms]
-        for term in () if terms is None else terms:
-            if isinstance(term, str):
-                rows.append(self.row(term))
-                total += self.unit(rows[-1])
-            elif np.shape(term) == (self.dim,) and np.isfinite(term).all():
-                total += term
-            else:
-                raise InputError(f"Expected a word or {self.dim} finite numbers; got {term!r:.60}.")
-        return total, rows
-
     def most_similar(
-        self, positive: Terms = None, negative: Terms = None, topn: int = 10
-    ) -> list[tuple[str, float]]:
-        """The words closest by cosine to the sum of the positive terms, less the negative ones
-        (3CosAdd). A word counts as its unit vector, and is left out of the answer."""
-        if not (isinstance(topn, Integral) and topn >= 1):
-            raise InputError(f"topn must be a whole number from 1 up; got {topn!r}.")
-        (plus, added), (minus, taken) = self._direction(positive), self._direction(negative)
-        query = plus - minus
-        if not query.any():
-            raise InputError("The query's vectors add up to zero. Give other words.")
-        scores = np.asarray(self.matrix @ (query / np.linalg.norm(query))) / self._norms
-        scores[added + taken] = -np.inf
-        count = min(topn, len(self) - len(set(added + taken)))
-        best = np.sort(np.argpartition(-scores, max(count - 1, 0))[:count])
-        best = best[np.argsort(-scores[best], kind="stable")]
-        return [(self.words[row], float(scores[row])) for row in best]
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int = 10,
+        *,
+        exclude: Iterable[str] = (),
+        method: str = "add",
+        restrict_vocab: int | None = None,
+        device: Any = None,
+    ) -> Neighbors:
+        """The words closest to the positive terms less the negative ones, by 3CosAdd ("add") or
+        3CosMul ("mul"), among the first `restrict_vocab` words.
 
-    def analogy(self, a: str, b: str, c: str, topn: int = 10) -> list[tuple[str, float]]:
+        A term is a word, a raw vector, a (term, weight) pair or a sum such as "king - man + woman".
+        A word counts as its unit vector, and is left out of the answer, as are those to `exclude`.
+        """
+        query = {"positive": positive, "negative": negative, "exclude": exclude}
+        return answer(self, [query], topn, method, restrict_vocab, device)[0]
+
+    def most_similar_batch(
+        self,
+        queries: Iterable[Any],
+        topn: int = 10,
+        *,
+        method: str = "add",
+        restrict_vocab: int | None = None,
+        device: Any = None,
+    ) -> list[Neighbors]:
+        """`most_similar` for each query: its positive terms, or a mapping of its terms."""
+        if isinstance(queries, str | Mapping) or not np.iterable(queries):
+            raise InputError(f"Expected a list of queries; got {queries!r:.60}.")
+        return answer(self, queries, topn, method, restrict_vocab, device)
+
+    def analogy(self, a: str, b: str, c: str, topn: int = 10, *, method: str = "add") -> Neighbors:
         """`a` is to `b` as `c` is to what?"""
-        return self.most_similar([b, c], [a], topn)
+        return self.most_similar([b, c], [a], topn, method=method)
 
-    def save(self, path: PathLike, format: str = "native") -> None:
-        """Write the vectors atomically."""
-        from spacy_w2v.formats.saving import save
+    def odd_one_out(self, words: Iterable[str]) -> str:
+        """The word furthest from the mean of all their unit vectors."""
+        words = [words] if isinstance(words, str) else list(words)
+        if len(words) < 3:
+            raise InputError(f"The odd one out needs a list of three words or more; got {words}.")
+        unit = self.unit([*map(self.row, words)])
+        return words[int((unit @ unit.mean(0)).argmin())]
 
-        save(self, path, format)
+    def embed(
+        self, texts: Any, weighting: str = "mean", *, components: int = 0, counts: Counts = None
+    ) -> Matrix:
+        """A vector for a string or Doc, or a row for each of several strings, token lists or Docs.
 
-    def to_spacy(self) -> "Language":
-        """A blank pipeline with these vectors and the tokenizer used in training."""
+        `weighting` is "mean" or "sif". Unknown words are ignored. So many top `components` of the
+        result are removed. `counts` stand in for the vectors' own.
+        """
+        if isinstance(texts, str) or hasattr(texts, "vocab"):
+            return embed(self, [texts], weighting, components, counts)[0]
+        return embed(self, texts, weighting, components, counts)
+
+    def centered(self, components: int = 0) -> "WordVectors":
+        """These vectors less their mean and their first principal `components`."""
+        return WordVectors(self.lexicon, centered(self.matrix, components))
+
+    def pruned(
+        self, rows: int, *, counts: Counts = None, device: Any = None
+    ) -> tuple["WordVectors", PruningCost]:
+        """The commonest `rows`, with each other word as a spelling of its nearest, and the cost."""
+        lexicon, matrix, cost = prune(self, rows, counts, device)
+        return WordVectors(lexicon, matrix), cost
+
+    def save(
+        self, path: PathLike, format: str = "native", *, replace_spaces: str | None = None
+    ) -> None:
+        """Write the vectors atomically, in any format that `convert` writes."""
+        from spacy_w2v.formats.saving import Destination
+
+        Destination.of(path, format, replace_spaces).write(self)
+
+    def to_spacy(self, nlp: "Language | None" = None) -> "Language":
+        """Put the vectors into `nlp`, or into a blank pipeline with their tokenizer."""
         from spacy_w2v.formats.spacy_pipeline import to_spacy
 
-        return to_spacy(self)
+        return to_spacy(self, nlp)
 
 
 def require_vectors(vectors: object) -> None:

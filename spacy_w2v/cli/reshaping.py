@@ -1,0 +1,109 @@
+"""Commands that write vectors in another form: convert, attach, center and prune."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import spacy_w2v
+from spacy_w2v.cli.printing import print_table, report, score_rows, shown
+from spacy_w2v.cli.queries import Counts, counted
+from spacy_w2v.cli.wiring import Device, Json, Vectors
+from spacy_w2v.formats.settings import WRITABLE
+from spacy_w2v.outputs import check_marked, check_not_input
+
+if TYPE_CHECKING:
+    from spacy_w2v.formats.saving import Destination, Written
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file or folder to write.")]
+To = Annotated[
+    str | None, typer.Option(metavar="|".join(WRITABLE), help="If unset, chosen by the suffix.")
+]
+Spaces = Annotated[str | None, typer.Option(metavar="_", help="What to write for spaces in keys.")]
+
+
+def _destination(vectors: str, output: Path, to: str | None, spaces: str | None) -> "Destination":
+    from spacy_w2v.formats.saving import Destination
+
+    check_not_input(output, vectors)
+    return Destination.of(output, to, spaces)
+
+
+def _report(as_json: bool, written: "Written", **more: Any) -> None:
+    sentence = "Wrote {path} as {format}: {words:,} words, {dim} dimensions."
+    report(as_json, sentence, **asdict(written) | {"path": str(written.path)}, **more)
+
+
+def convert(
+    vectors: Vectors,
+    out: Annotated[Path, typer.Argument(help="The file or folder to write.")],
+    to: To = None,
+    replace_spaces: Spaces = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Write vectors in another format."""
+    _report(as_json, spacy_w2v.convert(vectors, out, to, replace_spaces=replace_spaces, **options))
+
+
+def attach(
+    vectors: Vectors,
+    pipeline: Annotated[str, typer.Argument(help="A spaCy pipeline's folder or name.")],
+    output: Output,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Write a copy of a spaCy pipeline that has these vectors."""
+    from spacy_w2v.formats import spacy_pipeline
+    from spacy_w2v.formats.saving import Written
+    from spacy_w2v.lexicon import load_pipeline
+
+    check_not_input(output, vectors, pipeline)
+    check_marked(output, is_folder=True)
+    nlp, table = load_pipeline(pipeline), spacy_w2v.load(vectors, **options)
+    spacy_pipeline.write(table.to_spacy(nlp), output)
+    _report(as_json, Written(output, "spacy", len(table), table.dim))
+
+
+def center(
+    vectors: Vectors,
+    output: Output,
+    components: Annotated[int, typer.Option(min=0, help="Top components to remove too.")] = 0,
+    to: To = None,
+    replace_spaces: Spaces = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Subtract the mean vector, and remove the top principal components."""
+    destination = _destination(vectors, output, to, replace_spaces)
+    _report(as_json, destination.write(spacy_w2v.load(vectors, **options).centered(components)))
+
+
+def prune(
+    vectors: Vectors,
+    output: Output,
+    rows: Annotated[int, typer.Option(min=1, help="How many rows to keep.")],
+    counts: Counts = None,
+    to: To = None,
+    replace_spaces: Spaces = None,
+    device: Device = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Keep the commonest rows, and give every other word the nearest of them."""
+    destination = _destination(vectors, output, to, replace_spaces)
+    table = spacy_w2v.load(vectors, **options)
+    pruned, cost = table.pruned(rows, counts=counted(table, counts), device=device)
+    scores = {"before": spacy_w2v.evaluate(table), "after": spacy_w2v.evaluate(pruned)}
+    plain = {when: {k: asdict(one) for k, one in some.items()} for when, some in scores.items()}
+    _report(as_json, destination.write(pruned), cost=asdict(cost), scores=plain)
+    if as_json or not cost.remapped:
+        return
+    typer.echo(
+        f"Kept {cost.kept:,} rows. The other {cost.remapped:,} words, about {cost.text_share:.1%} "
+        f"of running text, have a mean cosine of {cost.mean_similarity:.3f} with their old "
+        "vectors. The worst:"
+    )
+    print_table([["", shown(a), f"as {shown(b)}", f"{cosine:.3f}"] for a, b, cosine in cost.worst])
+    print_table(score_rows(scores))

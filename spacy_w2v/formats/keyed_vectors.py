@@ -1,0 +1,51 @@
+"""gensim's `KeyedVectors`, a pickle. A saved model opens too, and gives its word vectors."""
+
+from pathlib import Path
+
+import numpy as np
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import created
+from spacy_w2v.formats.content import Block, Rows, collected
+from spacy_w2v.formats.screening import screened
+from spacy_w2v.formats.settings import LoadSettings
+from spacy_w2v.lexicon import Lexicon
+from spacy_w2v.outputs import marking
+from spacy_w2v.vectors.table import WordVectors
+
+
+def read(path: Path, settings: LoadSettings) -> WordVectors:
+    from gensim.utils import SaveLoad
+
+    try:
+        saved = SaveLoad.load(str(path.resolve()))  # a relative name could be taken for a URL
+        saved = getattr(saved, "wv", saved)
+        matrix, counts = np.asarray(saved.vectors, np.float32), saved.expandos.get("count")
+        # gensim leaves a spare row, with no key, for each duplicate that it has read.
+        rows = [row for row, key in enumerate(saved.index_to_key) if key is not None]
+        keys = [str(saved.index_to_key[row]) for row in rows]
+    except Exception as error:  # unpickling can raise anything
+        raise InputError(
+            f"gensim cannot open {path} as KeyedVectors ({error!r:.150}). Check that it is whole, "
+            "with its .npy files beside it; for a GloVe or word2vec file, leave out --from."
+        ) from None
+    values = matrix if len(rows) == len(matrix) else matrix[rows]
+    block = Block(keys, values, range(1, len(keys) + 1))
+    ((words, values),) = screened([block], str(path), "row", None, settings)
+    # On reading a word2vec file, gensim makes up counts that fall by one.
+    if counts is not None and counts[rows].all() and (np.diff(counts[rows]) != -1).any():
+        count_of = dict(zip(keys, counts[rows].tolist(), strict=True))
+        return WordVectors(Lexicon.of(words, counts=np.array([*map(count_of.get, words)])), values)
+    return WordVectors(words, values)
+
+
+def write(path: Path, vectors: WordVectors, rows: Rows) -> None:
+    from gensim.models import KeyedVectors
+
+    saved = KeyedVectors(vectors.dim)
+    saved.index_to_key, saved.vectors = collected(rows, vectors.dim, len(vectors))
+    saved.key_to_index = {key: row for row, key in enumerate(saved.index_to_key)}
+    if vectors.counts is not None and len(vectors) == len(saved):
+        saved.expandos["count"] = np.array(vectors.counts)
+    with marking(path) as new, created(new, path.suffix) as file:
+        saved.save(file)  # given a name, gensim would write large arrays to further files

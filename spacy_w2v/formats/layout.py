@@ -1,0 +1,171 @@
+"""Telling from a file's first lines how its rows are laid out, or what else it is."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import takewhile
+from statistics import mode
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.formats.content import CUT_OFF, MOST_DIMENSIONS, Content
+
+SAMPLE_LINES = 24
+BLANKS = b" \t\r\n"
+DIGITS = rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)"
+NUMBER = re.compile(DIGITS, re.IGNORECASE)
+LAST_VALUE = re.compile(rb'([ \t,;|]) *"?' + DIGITS + rb'("?)[ \t\r,;|]*$', re.IGNORECASE)
+DECIMAL_COMMAS = re.compile(rb'[ \t;|]"?-?\d+,\d[-+\dEe]*"?[ \t;|]+"?-?\d+,\d')
+HEADER = re.compile(rb'[ \t]*"?(\d{1,18})"?[ \t,;|]+"?(\d{1,18})"?[ \t\r,;|"]*')
+QUOTED = re.compile(rb'"(?:[^"]|"")*"')
+LIKE_A_VALUE = re.compile(rb"-\d+\.\d+|0\.\d+|\d+\.\d{3,}|-?[\d.]+[eE][-+]\d+")
+KEY_COLUMNS = {b"", b"word", b"words", b"token", b"key", b"term", b"index", b"id"}
+OTHER_FILES = {
+    rb"\s*$": "is empty. Download or make it again",
+    rb"(?i)\s*<(!doctype|html|head|\?xml)": "is a web page, not a vector file. Download it again",
+    rb"version https://git-lfs": "is a Git LFS pointer, not a vector file. Run: git lfs pull",
+    rb"\x80[\x02-\x05]": (
+        "is a pickle, which can run any code when opened. If gensim saved it and you trust its "
+        'source, pass --from gensim (in Python, format="gensim")'
+    ),
+    rb"\xff\xfe|\xfe\xff": "is UTF-16 text. Pass --encoding utf-16",
+    rb"\xba\x16\x4f\x2f": "is a fastText model, which is not read. Use its .vec file",
+    rb"(\d+ ){6}\S+ \S+\r?\n": "is a floret table, whose rows are not words. Use its .vec file",
+    rb"\x93NUMPY": "is a NumPy array, which has no words. Use WordVectors(words, matrix)",
+    rb"(?s).{257}ustar|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "is an archive. Unpack it first",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a file's rows start, and how each is written."""
+
+    format: str
+    dim: int = 0
+    count: int | None = None  # of rows, by the header
+    start: int = 0  # the rows' first byte
+    line: int = 1  # and their first line
+    titles: tuple[bytes, ...] = ()  # lines above the rows that are no header
+    newline: bytes = b"\n"
+    delimiter: bytes = b""  # between cells; blanks separate values in any case
+    decimal_comma: bool = False
+    quoted_keys: bool = False
+    quoted_values: bool = False
+
+    @property
+    def separators(self) -> bytes:
+        return BLANKS + self.delimiter + b'"' * self.quoted_values
+
+    def fields(self, line: bytes) -> list[bytes]:
+        found = re.findall(b"[^%s]+" % re.escape(self.separators), line)
+        return [field.replace(b",", b".") for field in found] if self.decimal_comma else found
+
+    def values(self, line: bytes) -> list[bytes]:
+        """The numbers that end a line, not counting a key that is a number."""
+        fields = self.fields(line.lstrip(b'"'))
+        keyless = line[:1] in self.separators and len(fields) > 0 and b"." in fields[0]
+        return [*takewhile(NUMBER.fullmatch, reversed(fields[0 if keyless else 1 :]))][::-1]
+
+
+def recognise(content: Content, format: str | None) -> Layout:
+    """The layout of GloVe or word2vec content, which must agree with `format` if it is given."""
+    head, name = content.head, content.name
+    newline = b"\n" if b"\n" in head.rstrip() or b"\r" not in head.rstrip() else b"\r"
+    lines = head.split(newline, SAMPLE_LINES)[:SAMPLE_LINES]
+    layout = _text_layout(lines, newline, format)
+    if format == "word2vec-binary" or not (layout or format):
+        first = head.partition(b"\n")[0]
+        if header := HEADER.fullmatch(first):
+            layout = Layout("word2vec-binary", int(header[2]), int(header[1]), len(first) + 1)
+    if layout is None or layout.dim < 1:
+        raise InputError(f"{name} {_what_else(content)}.")
+    if format and layout.format != format:
+        raise InputError(f"{name} is {layout.format}, not {format}. Leave out --from.")
+    if layout.dim > MOST_DIMENSIONS:
+        raise InputError(
+            f"{name}, line 1: {layout.dim:,} dimensions are over the limit of "
+            f"{MOST_DIMENSIONS:,}. Check the header."
+        )
+    if layout.format == "glove" and not format:
+        _check_has_words_and_vectors(name, layout, lines[layout.line - 1 :])
+    return layout
+
+
+def _text_layout(lines: list[bytes], newline: bytes, format: str | None) -> Layout | None:
+    filled = [line for line in lines if line.strip(BLANKS + b",;")]
+    rows = [line for line in filled if not HEADER.fullmatch(line)]
+    if len(rows) < len(filled) - 1 or format == "glove":
+        rows = filled
+    commas = any(DECIMAL_COMMAS.search(row[-200:]) and b"." not in row[-20:] for row in rows)
+    tails = [row[-200:].replace(b",", b".") if commas else row[-200:] for row in rows]
+    endings = [match.groups() for match in map(LAST_VALUE.search, tails) if match]
+    if not endings or 2 * len(endings) < len(rows):
+        return None
+    delimiter, quote = mode(endings)
+    layout = Layout("glove", newline=newline, delimiter=delimiter.strip(b" "))
+    layout = replace(layout, decimal_comma=commas, quoted_values=bool(quote))
+    quoted = len(rows) > 2 and all(QUOTED.match(row) for row in rows)
+    widths = [len(layout.values(row)) for row in rows]
+    dim = mode(filter(None, widths)) if any(widths) else 0
+    return _past_the_top(replace(layout, dim=dim, quoted_keys=quoted), lines, format)
+
+
+def _past_the_top(layout: Layout, lines: list[bytes], format: str | None) -> Layout | None:
+    """Step over blank lines, titles, the header and column names."""
+    fractions = any(b"." in value for line in lines for value in layout.values(line)[-2:])
+    for line in lines:
+        fields, header = layout.fields(line), HEADER.fullmatch(line)
+        if header and layout.count is None and format != "glove":
+            layout = replace(layout, format="word2vec", count=int(header[1]), dim=int(header[2]))
+        elif fields and _is_title(layout, line, fractions):
+            layout = replace(layout, titles=(*layout.titles, line))
+        elif fields:
+            floret = len(fields) == 8 and b"".join(fields[:6]).isdigit() and not layout.values(line)
+            return None if floret else layout
+        layout = replace(layout, start=layout.start + len(line) + 1, line=layout.line + 1)
+    return None
+
+
+def _is_title(layout: Layout, line: bytes, fractions: bool) -> bool:
+    """Whether a line above the rows is words or column names, and not a damaged row."""
+    fields, values = layout.fields(line), layout.values(line)
+    if not fractions and values:
+        return False
+    if len(values) == layout.dim:
+        counting = [[b"%d" % (n + first) for n in range(layout.dim)] for first in (0, 1)]
+        key = b"".join(fields[: -layout.dim]).strip(b'"').lower()
+        return values in counting and (
+            key in KEY_COLUMNS or bool(layout.delimiter and layout.dim > 3)
+        )
+    numbers = [field for field in fields if NUMBER.fullmatch(field)]
+    if layout.count is not None and len(fields) <= layout.dim:
+        return False
+    return 2 * len(numbers) <= len(fields) and not any(map(LIKE_A_VALUE.fullmatch, numbers))
+
+
+def _check_has_words_and_vectors(name: str, layout: Layout, lines: list[bytes]) -> None:
+    rows = [fields for fields in map(layout.fields, lines) if fields]
+    bare = [row for row in rows if len(row) == layout.dim + 1 and LIKE_A_VALUE.fullmatch(row[0])]
+    if len(rows) > 1 and len(bare) > 0.7 * len(rows):
+        what = "has numbers but no words"
+    elif layout.dim == 1 and all(row[-1].isdigit() for row in rows):
+        what = "has one whole number on each line, as word counts do"
+    else:
+        return
+    raise InputError(f"{name} is not a vector file: it {what}. If it is one, pass --from glove.")
+
+
+def _what_else(content: Content) -> str:
+    if content.cut:
+        return f"has no whole row: {CUT_OFF}. Download it again"
+    for pattern, what in OTHER_FILES.items():
+        if re.match(pattern, content.head):
+            return what
+    if re.search(rb"[\x00-\x08]", content.head[:4096]):
+        return (
+            "is not a vector file that has words. If it is GloVe's vectors.bin, use the "
+            "vectors.txt that GloVe writes with -binary 2"
+        )
+    first = content.head.strip().splitlines()[0][:60].decode(errors="replace")
+    return (
+        f"is not a vector file: it starts with {first!r}, and its lines are not each a word "
+        "and its values. Check the path"
+    )

@@ -1,0 +1,99 @@
+"""GloVe and word2vec files as streams of rows, so that converting holds no table."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from spacy_w2v.errors import InputError, warn
+from spacy_w2v.files import ZIP, created, reading, streams
+from spacy_w2v.formats import binary, text
+from spacy_w2v.formats.content import CHUNK, Content, Rows
+from spacy_w2v.formats.layout import recognise
+from spacy_w2v.formats.screening import screened
+from spacy_w2v.formats.settings import LoadSettings
+from spacy_w2v.outputs import marking
+
+
+def archive_of(path: Path) -> Path | None:
+    """The zip that `path` is, or names a member of, as in glove.6B.zip/glove.6B.50d.txt."""
+    for file in (path, *path.parents):
+        if file.is_file():
+            with reading(file), file.open("rb") as stream:
+                return file if stream.read(len(ZIP)) == ZIP else None
+    return None
+
+
+@contextmanager
+def opened(path: Path, settings: LoadSettings) -> Iterator[tuple[Rows, int, int]]:
+    """A file's sound rows, their width, and the header's count if the file's size allows it."""
+    archive = archive_of(path)
+    member = _member(archive, path, settings) if archive else None
+    with closing(streams(archive or path)) as found:
+        name, stream = next(pair for pair in found if member in (None, pair[0]))
+        with reading(name):
+            content = Content(name, stream, settings.encoding)
+        layout = recognise(content, settings.format)
+        for title in layout.titles:
+            warn(f"{name}: skipped the title line {title[:60].decode(errors='replace')!r}.")
+
+        def rows() -> Rows:
+            reader, unit = (binary, "row") if layout.format == "word2vec-binary" else (text, "line")
+            recoded = replace(settings, encoding=content.encoding)
+            with reading(name):
+                yield from screened(reader.read(content, layout), name, unit, layout.count, recoded)
+
+        count = min(layout.count or 0, settings.limit or sys.maxsize)
+        room = path.stat().st_size // (2 * layout.dim) if path.is_file() else 0
+        yield rows(), layout.dim, count if count <= room else 0
+
+
+def _member(archive: Path, path: Path, settings: LoadSettings) -> str:
+    """The member that `path` names, or else the only one that holds vectors."""
+    names, usable, refusals = [], [], []
+    for name, stream in streams(archive):
+        if Path(name) == path:
+            return name
+        names.append(name)
+        try:
+            with reading(name):
+                layout = recognise(Content(name, stream, settings.encoding), settings.format)
+            usable.append((name, layout.dim))
+        except InputError as error:
+            refusals.append(error)
+    # A list of words with one number each is seldom what an archive is for.
+    choices = [name for name, dim in usable if dim > 1] or [name for name, _ in usable]
+    if path != archive:
+        raise InputError(f"There is no {path}. Name one of: {', '.join(choices or names)}")
+    if len(choices) > 1:
+        raise InputError(f"{archive} has several vector files. Name one of: {', '.join(choices)}")
+    if len(names) == len(refusals) == 1:
+        raise refusals[0]
+    if not choices:
+        listed = ", ".join(Path(name).name for name in names[:8]) or "nothing"
+        raise InputError(f"{archive} holds no vectors in GloVe or word2vec form, only: {listed}.")
+    return choices[0]
+
+
+def write(path: Path, format: str, dim: int, rows: Rows, count: int | None) -> int:
+    """Return the number of rows. Without a `count`, rows wait in a scratch file for the header."""
+    encode = binary.encode if format == "word2vec-binary" else text.encode
+    waits, written = count is None and format != "glove", 0
+    with (
+        marking(path) as new,
+        created(new, path.suffix) as file,
+        tempfile.TemporaryFile(dir=new.parent) as scratch,
+    ):
+        if count is not None and format != "glove":
+            file.write(b"%d %d\n" % (count, dim))
+        for words, values in rows:
+            (scratch if waits else file).write(encode(list(map(str.encode, words)), values))
+            written += len(words)
+        if waits:
+            file.write(b"%d %d\n" % (written, dim))
+            scratch.seek(0)
+            shutil.copyfileobj(scratch, file, CHUNK)
+    return written

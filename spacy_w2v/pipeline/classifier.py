@@ -1,0 +1,47 @@
+"""Training spaCy's text classifier on what `labelled` wrote, with or without the vectors."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import spacy
+from spacy.tokens import DocBin
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.outputs import check_marked, marking
+
+
+def trained_scores(
+    config: Path, data: Path, output: Path, with_vectors: bool, seed: int
+) -> tuple[float, float]:
+    """Accuracy and macro F1 on the test texts, of the model that did best on the dev texts."""
+    if not (data / "test.spacy").is_file():
+        raise InputError(f"{data} has no labelled texts. Run the step `labelled` first.")
+    check_marked(output, is_folder=True)
+    base = data / "vectors"
+    overrides = {
+        "paths.train": str(data / "train.spacy"),
+        "paths.dev": str(data / "dev.spacy"),
+        "paths.tokenizer": str(base),
+        "paths.vectors": str(base) if with_vectors else None,
+        "vars.static_vectors": with_vectors,
+        "system.seed": seed,
+    }
+    try:
+        settings = spacy.util.load_config(config, overrides)
+        blank = spacy.util.load_config(base / "config.cfg")["nlp"]
+        settings["nlp"].update(lang=blank["lang"], tokenizer=blank["tokenizer"])
+        nlp = init_nlp(settings)
+    except (OSError, ValueError) as error:
+        raise InputError(f"spaCy cannot use {config}: {str(error).strip()}") from None
+    with marking(output, is_folder=True) as folder, redirect_stdout(sys.stderr):
+        folder.mkdir()
+        train(nlp, folder, stdout=sys.stderr)
+        best = spacy.load(folder / "model-best")
+    truths = [*DocBin().from_disk(data / "test.spacy").get_docs(best.vocab)]
+    examples = [spacy.training.Example(best.make_doc(doc.text), doc) for doc in truths]
+    scores = best.evaluate(examples)
+    # With one label for each text, micro F1 is accuracy.
+    return scores["cats_micro_f"], scores["cats_macro_f"]

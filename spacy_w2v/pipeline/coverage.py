@@ -1,0 +1,103 @@
+"""`check`: how well vectors fit a text and a tokenizer, as spaCy will look them up."""
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.attrs import ORTH
+
+from spacy_w2v.corpus.preparing import prepare
+from spacy_w2v.corpus.rules import Rules, has_plain_rules
+from spacy_w2v.formats.keys import every_key
+from spacy_w2v.formats.spacy_pipeline import case_variants
+from spacy_w2v.lexicon import load_pipeline
+from spacy_w2v.vectors.table import WordVectors, require_vectors
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Types are distinct spellings. Without a text, the shares are None."""
+
+    tokens: int
+    token_coverage: float | None
+    types: int
+    type_coverage: float | None
+    other_case: int  # tokens without a vector that have one in lower or title case
+    missing: list[tuple[str, int]]  # the commonest, with their counts
+    unreachable: int  # keys that the tokenizer splits
+    unreachable_keys: list[tuple[str, list[str]]]  # the first, with their pieces
+
+
+def check(
+    vectors: WordVectors, text: Any = None, *, topn: int = 20, variants: bool = True, **options: Any
+) -> Coverage:
+    """`text` and `options` are as for `prepare`; the vectors' own tokenizer is the default.
+
+    With `variants`, the case variants that packaging adds count as keys.
+    """
+    require_vectors(vectors)
+    model = options.pop("model", None)
+    nlp = load_pipeline(str(model)) if isinstance(model, str | Path) else model
+    counts = {} if text is None else token_counts(vectors, text, nlp, **options)
+
+    def spellings(key: str) -> Sequence[str]:
+        return (key, *case_variants(key)) if variants and vectors.lexicon.folded else (key,)
+
+    def has_vector(token: str) -> bool:
+        lower = token.lower()
+        return token in vectors.keys or (lower in vectors.keys and token in spellings(lower))
+
+    missing = [(token, count) for token, count in counts.items() if not has_vector(token)]
+    tokens = sum(counts.values())
+    other_case = [n for t, n in missing if t.lower() in vectors.keys or t.title() in vectors.keys]
+    tokenizer = (nlp or vectors.lexicon.nlp).tokenizer
+    split = [*_unreachable(vectors, tokenizer, spellings, counts)]
+    return Coverage(
+        tokens=tokens,
+        token_coverage=1 - sum(count for _, count in missing) / tokens if counts else None,
+        types=len(counts),
+        type_coverage=1 - len(missing) / len(counts) if counts else None,
+        other_case=sum(other_case),
+        missing=missing[:topn],
+        unreachable=len(split),
+        unreachable_keys=split[:topn],
+    )
+
+
+def token_counts(
+    vectors: WordVectors, text: Any, nlp: Any = None, **options: Any
+) -> dict[str, int]:
+    """Each spelling's count, commonest first, by the tokenizer of `nlp` or of the vectors."""
+    defaults: dict[str, Any] = {"progress": False, "keep_case": True}
+    if nlp is None and vectors.lexicon.tokenization.whitespace:
+        defaults["pretokenized"] = True
+    else:
+        defaults["model"] = nlp or vectors.lexicon.nlp
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = prepare(text, Path(folder, "corpus"), **defaults | options)
+        return dict(zip(corpus.lexicon().words, corpus.counts.tolist(), strict=True))
+
+
+def _unreachable(
+    vectors: WordVectors, tokenizer: Any, spellings: Callable[[str], Sequence[str]], seen: Any
+) -> Iterator[tuple[str, list[str]]]:
+    """Keys that are split in every spelling, and come out of no special case and no text seen."""
+    cases = (getattr(tokenizer, "rules", None) or {}).values()
+    pieces = {token.get(ORTH) or token.get("ORTH") for case in cases for token in case}
+    rules = Rules(tokenizer) if cases and has_plain_rules(tokenizer) else None
+
+    def tokens(key: str) -> Sequence[str]:
+        if rules and key.split() == [key]:
+            return rules.split(key)
+        return [token.text for token in tokenizer(key)]
+
+    def is_token(key: str) -> bool:
+        return key in seen or key in pieces or len(tokens(key)) == 1
+
+    by_lower = vectors.lexicon.spellings if vectors.lexicon.folded else {}
+    other_forms = {key.lower(): key for key in by_lower if key != key.lower()}
+    for key in (*vectors.words, *every_key(vectors)):
+        if not (is_token(key) or any(map(is_token, (*spellings(key), other_forms.get(key, key))))):
+            yield key, list(tokens(key))

@@ -1,0 +1,83 @@
+"""Labelled texts, from CSV or JSONL to the DocBins that spaCy trains a classifier on."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import DocBin
+
+from spacy_w2v.corpus.lines import decoded
+from spacy_w2v.corpus.records import checked_text, csv_records, jsonl_records
+from spacy_w2v.corpus.sources import format_of
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import reading, streams
+from spacy_w2v.options import check_encoding
+from spacy_w2v.outputs import marking
+from spacy_w2v.vectors.table import WordVectors
+
+LABEL_FIELDS = ("label", "category", "intent", "class")
+FEWEST_TEXTS = 10
+Labelled = list[tuple[str, str]]  # texts and their labels
+
+
+def read_labelled(path: Path, text_field: str, label_field: str, encoding: str) -> Labelled:
+    """Without a `label_field`, it is the first of the usual names that a record has."""
+    check_encoding(encoding)
+    names, found = [label_field.lower()] if label_field else LABEL_FIELDS, []
+    for where, record in _records(path, text_field, encoding):
+        cells = {key.lower(): value for key, value in record.items()}
+        text, label = record[text_field], next((cells[n] for n in names if n in cells), None)
+        if not any(str(value).strip() for value in cells.values()):
+            continue
+        if not (isinstance(text, str) and isinstance(label, str | int) and str(label).strip()):
+            raise InputError(
+                f"{where} needs a text under {text_field!r} and one label under "
+                f"{' or '.join(map(repr, names))}; it has {', '.join(record)}. Mend it, or name "
+                "the fields with --vars.text_field and --vars.label_field."
+            )
+        found.append((checked_text(text, where), checked_text(str(label).strip(), where)))
+    if not found:
+        raise InputError(f"{path} has no labelled texts. Check the path.")
+    return found
+
+
+def _records(path: Path, field: str, encoding: str) -> Iterator[tuple[str, Any]]:
+    for name, stream in streams(path):
+        with reading(name):
+            is_json, lines = (
+                format_of(name, stream, True) == "jsonl",
+                decoded(name, stream, encoding),
+            )
+            if is_json:
+                yield from jsonl_records(name, lines, field)
+            else:
+                yield from csv_records(name, lines, field, "auto")
+
+
+def write_splits(
+    folder: Path, vectors: WordVectors, train: Labelled, test: Labelled | None = None
+) -> dict[str, int]:
+    """Write train, dev and test DocBins and the pipeline `vectors`, and return their sizes.
+
+    A tenth of `train` chooses when to stop. Without `test`, a fifth is held out first.
+    """
+    if len(train) < FEWEST_TEXTS or len({label for _, label in train}) < 2:
+        raise InputError(f"A classifier needs {FEWEST_TEXTS} texts and two labels. Give more.")
+    train = random.Random(0).sample(train, len(train))
+    if test is None:
+        train, test = train[len(train) // 5 :], train[: len(train) // 5]
+    cut = max(1, len(train) // 10)
+    splits = {"train": train[cut:], "dev": train[:cut], "test": test}
+    nlp, labels = vectors.to_spacy(), sorted({label for _, label in train + test})
+    with marking(folder, is_folder=True) as new:
+        new.mkdir()
+        nlp.to_disk(new / "vectors")
+        for name, examples in splits.items():
+            docs = DocBin(attrs=["ORTH"])
+            for text, label in examples:
+                doc = nlp.make_doc(text)
+                doc.cats = {one: float(one == label) for one in labels}
+                docs.add(doc)
+            docs.to_disk(new / f"{name}.spacy")
+    return {name: len(examples) for name, examples in splits.items()}

@@ -1,0 +1,62 @@
+"""Keeping the commonest rows, with every other word led to the nearest of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from spacy_w2v.lexicon import Lexicon
+from spacy_w2v.vectors.frequencies import shares
+from spacy_w2v.vectors.queries import check_count
+from spacy_w2v.vectors.record import Matrix
+from spacy_w2v.vectors.search import nearest
+
+if TYPE_CHECKING:
+    from spacy_w2v.vectors.table import WordVectors
+
+WORDS_AT_ONCE = 1 << 16
+
+
+@dataclass(frozen=True)
+class PruningCost:
+    """What pruning changed. Similarities are cosines between old and new vectors."""
+
+    kept: int
+    remapped: int
+    text_share: float  # of running text that the remapped words make up
+    mean_similarity: float | None
+    worst: list[tuple[str, str, float]]  # a word, the word whose vector it took, their cosine
+
+
+def prune(
+    vectors: "WordVectors", count: int, counts: Mapping[str, float] | None, device: Any
+) -> tuple[Lexicon, Matrix, PruningCost]:
+    check_count("rows", count)
+    if count >= len(vectors):
+        return vectors.lexicon, vectors.matrix, PruningCost(len(vectors), 0, 0.0, None, [])
+    share, words = shares(vectors, counts), vectors.words
+    order = np.argsort(-share, kind="stable")
+    kept, dropped = order[:count], order[count:]
+    matrix, norms = np.asarray(vectors.matrix[kept]), vectors.norms[kept]
+    parts = [
+        nearest(matrix, norms, vectors.unit(part)[:, None], 1, device=device)
+        for part in np.split(dropped, range(WORDS_AT_ONCE, len(dropped), WORDS_AT_ONCE))
+    ]
+    targets, cosines = (np.concatenate(side)[:, 0] for side in zip(*parts, strict=True))
+    places = np.empty(len(vectors), np.intp)
+    places[kept], places[dropped] = np.arange(count), targets
+    place = places.tolist()
+    others = vectors.lexicon.spellings | {words[row]: row for row in dropped.tolist()}
+    lexicon = replace(
+        vectors.lexicon,
+        words=[words[row] for row in kept.tolist()],
+        counts=None if vectors.counts is None else vectors.counts[kept],
+        spellings={key: place[row] for key, row in others.items()},
+    )
+    worst = [
+        (words[dropped[at]], lexicon.words[targets[at]], float(cosines[at]))
+        for at in np.argsort(cosines, kind="stable")[:5]
+    ]
+    lost = float(share[dropped].sum())
+    return lexicon, matrix, PruningCost(count, len(dropped), lost, float(cosines.mean()), worst)

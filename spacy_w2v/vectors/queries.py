@@ -1,0 +1,179 @@
+"""From words, vectors and sums of them to ranked neighbours.
+
+3CosAdd ranks by the cosine with the sum of the terms. 3CosMul (Levy and Goldberg, 2014) ranks by
+the product of (1 + cosine) / 2 over the positive terms, divided by that over the negative ones.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from math import inf, prod, sqrt
+from numbers import Integral, Real
+from operator import add
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.vectors.record import Matrix
+from spacy_w2v.vectors.search import first_term, nearest
+
+if TYPE_CHECKING:
+    from spacy_w2v.vectors.table import WordVectors
+
+OPERATOR = re.compile(r"\s+([-+−])\s+")
+EPSILON = 1e-6  # in 3CosMul's divisor, as in gensim
+Neighbors = list[tuple[str, float]]
+
+
+@dataclass
+class Query:
+    """Weighted vectors, and the rows that are no answer."""
+
+    terms: list[tuple[Matrix, float]] = field(default_factory=list)
+    rows: set[int] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, vectors: "WordVectors", given: Any) -> "Query":
+        """From positive terms, or a mapping with `positive`, `negative` and `exclude`."""
+        parts = given if isinstance(given, Mapping) else {"positive": given}
+        if odd := parts.keys() - {"positive", "negative", "exclude"}:
+            raise InputError(f"A query has positive, negative and exclude, not {odd.pop()!r}.")
+        query = cls()
+        query._add(vectors, parts.get("positive"), 1.0)
+        query._add(vectors, parts.get("negative"), -1.0)
+        if not query.terms:
+            raise InputError("The query is empty. Give a word or a vector.")
+        excluded = parts.get("exclude", ())
+        for word in [excluded] if isinstance(excluded, str) else excluded:
+            if word in vectors:
+                query.rows.add(vectors.row(word))
+        return query
+
+    def _add(self, vectors: "WordVectors", term: Any, weight: float) -> None:
+        if isinstance(term, str):
+            parts = [term] if term in vectors else OPERATOR.split(term)
+            for sign, word in zip(["+", *parts[1::2]], parts[::2], strict=True):
+                self.rows.add(row := vectors.row(word))
+                self.terms.append((vectors.unit(row), weight if sign == "+" else -weight))
+        elif term is not None:
+            items = _listed(term, vectors.dim)
+            if _is_weighted(items):
+                self._add(vectors, items[0], weight * items[1])
+            elif len(items) and isinstance(items[0], Real):
+                self.terms.append((_raw(items, vectors.dim), weight))
+            else:
+                for item in items:
+                    self._add(vectors, item, weight)
+
+    def directions(self, method: str) -> tuple[list[Matrix], int]:
+        """Unit vectors, the positive ones first, and how many those are."""
+        if method == "add":
+            terms = [(reduce(add, [vector * weight for vector, weight in self.terms]), 1.0)]
+        elif all(abs(weight) == 1 for _, weight in self.terms):
+            terms = sorted(self.terms, key=lambda term: -term[1])
+        else:
+            raise InputError('Weighted terms need method="add".')
+        return [_unit(vector) for vector, _ in terms], sum(weight > 0 for _, weight in terms)
+
+
+def _unit(vector: Matrix) -> Matrix:
+    length = sqrt(vector @ vector)
+    if not 0 < length < inf:
+        total = "no finite length" if length else "zero"
+        raise InputError(f"The query's vectors add up to {total}. Give other words.")
+    return vector / length
+
+
+def _listed(term: Any, dim: int) -> Any:
+    if hasattr(term, "__array__") and np.ndim(term):
+        return np.asarray(term)
+    if not np.iterable(term) or isinstance(term, bytes):
+        raise InputError(f"Expected a word or {dim} finite numbers; got {term!r:.60}.")
+    return list(term)
+
+
+def _is_weighted(items: Any) -> bool:
+    """Whether this is gensim's (word or vector, weight)."""
+    pair = isinstance(items, list) and len(items) == 2
+    return pair and isinstance(items[0], str | np.ndarray) and isinstance(items[1], Real)
+
+
+def _raw(numbers: Any, dim: int) -> Matrix:
+    vector = np.asarray(numbers)
+    if vector.shape != (dim,) or vector.dtype.kind not in "fiu" or not np.isfinite(vector).all():
+        raise InputError(f"Expected a word or {dim} finite numbers; got {numbers!r:.60}.")
+    return vector.astype(np.float64)
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise InputError(f"{name} must be a whole number from {least} up; got {value!r}.")
+
+
+def answer(
+    vectors: "WordVectors",
+    given: Iterable[Any],
+    topn: int,
+    method: str,
+    restrict_vocab: int | None,
+    device: Any,
+) -> list[Neighbors]:
+    check_count("topn", topn)
+    check_count("restrict_vocab", 1 if restrict_vocab is None else restrict_vocab)
+    if method not in ("add", "mul"):
+        raise InputError(f'method must be "add" (3CosAdd) or "mul" (3CosMul); got {method!r}.')
+    queries = []
+    matrix, norms = np.asarray(vectors.matrix)[:restrict_vocab], vectors.norms[:restrict_vocab]
+    alike = defaultdict(list)  # queries that have the same numbers of terms go together
+    for number, one in enumerate(given):
+        try:
+            queries.append(Query.of(vectors, one))
+            directions, positives = queries[-1].directions(method)
+        except InputError as error:
+            error.index = number
+            raise
+        alike[len(directions), positives].append((number, directions))
+    answers: list[Neighbors] = [[] for _ in queries]
+    for (_, positives), members in alike.items():
+        score = first_term if method == "add" else partial(_multiplied, positives)
+        count = topn + max(len(queries[number].rows) for number, _ in members)
+        while members:
+            terms, count = (
+                np.array([one for _, one in members], np.float32),
+                min(count, len(matrix)),
+            )
+            rows, scores = nearest(matrix, norms, terms, count, score=score, device=device)
+            for (number, _), *ranked in zip(members, rows.tolist(), scores.tolist(), strict=True):
+                answers[number] = _named(vectors, queries[number], *ranked)[:topn]
+            short = [member for member in members if len(answers[member[0]]) < topn]
+            members, count = short if count < len(matrix) else [], 4 * count
+    return answers
+
+
+def _multiplied(positives: int, cosines: Any) -> Any:
+    cosines += 1
+    cosines /= 2
+    factors = [cosines[:, term] for term in range(cosines.shape[1])]
+    return prod(factors[:positives]) / (prod(factors[positives:]) + EPSILON)
+
+
+def _named(vectors: "WordVectors", query: Query, rows: list[int], scores: list[float]) -> Neighbors:
+    words, ranked = vectors.words, zip(rows, scores, strict=True)
+    if vectors.lexicon.folded or not vectors.lexicon.spellings:
+        return [(words[row], score) for row, score in ranked if row not in query.rows]
+
+    # spaCy's pruned tables also give a word's cases equal rows, which are one neighbour too,
+    # in lower case.
+    def identity(row: int) -> tuple[str, bytes]:
+        return words[row].lower(), vectors.matrix[row].tobytes()
+
+    seen, found = set(map(identity, query.rows)), []
+    for row, score in ranked:
+        if identity(row) not in seen:
+            seen.add(identity(row))
+            lower = vectors.keys.get(words[row].lower(), row)
+            found.append((words[lower if identity(lower) == identity(row) else row], score))
+    return found

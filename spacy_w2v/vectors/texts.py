@@ -1,0 +1,57 @@
+"""Vectors for sentences and documents: weighted means of their known words' vectors.
+
+SIF (Arora, Liang and Ma, 2017) weights a word by a / (a + p), where p is its share of text.
+"""
+
+from array import array
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from spacy_w2v.errors import InputError, warn
+from spacy_w2v.vectors.components import remove_components
+from spacy_w2v.vectors.frequencies import shares
+from spacy_w2v.vectors.record import Matrix
+
+if TYPE_CHECKING:
+    from spacy_w2v.vectors.table import WordVectors
+
+SIF_A = 1e-3
+
+
+def embed(
+    vectors: "WordVectors",
+    texts: Iterable[Any],
+    weighting: str,
+    components: int,
+    counts: Mapping[str, float] | None,
+) -> Matrix:
+    from scipy.sparse import csr_array
+
+    if weighting not in ("mean", "sif"):
+        raise InputError(f'weighting must be "mean" or "sif"; got {weighting!r}.')
+    share = shares(vectors, counts) if weighting == "sif" else None
+    found, ends = array("i"), [0]
+    for text in texts:
+        found.extend([row for row in map(vectors.find, _words(vectors, text)) if row is not None])
+        ends.append(len(found))
+    rows, sizes = np.asarray(found), np.diff(ends)
+    weights = np.repeat(1 / np.maximum(sizes, 1), sizes)
+    if share is not None:
+        weights *= SIF_A / (SIF_A + share[rows])
+    bags = csr_array((weights.astype(np.float32), rows, ends), shape=(len(sizes), len(vectors)))
+    means: Matrix = bags @ np.asarray(vectors.matrix)
+    remove_components(means, components)
+    if not sizes.all():
+        empty = np.flatnonzero(sizes == 0)
+        warn(f"Texts with no known word get zeros: {len(empty):,}. The first: text {empty[0] + 1}.")
+    return means
+
+
+def _words(vectors: "WordVectors", text: Any) -> Iterable[str]:
+    if isinstance(text, str):
+        text = vectors.lexicon.nlp.tokenizer(text)
+    elif not np.iterable(text) or isinstance(text, bytes):
+        raise InputError(f"A text is a string, a list of tokens or a Doc, not {text!r:.60}.")
+    return map(str, text)
