@@ -4,25 +4,62 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pytest
+import spacy
 from planted import planted_texts
 from typer.testing import CliRunner
 
+import spacy_w2v
 from spacy_w2v.cli.app import app
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.training.settings import Settings, read_config
 
 ROOT = Path(__file__).parent.parent
+GLOVE = "king 1.0 1.0\nman 1.0 0.0\nwoman -1.0 0.0\nqueen -1.0 1.0\n- 0.5 -2.0\n"
 
 
 def run(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
-def test_the_commands_chain_and_print_only_json_on_stdout(write, tmp_path):
-    def result(*arguments):
-        return json.loads(run(*arguments, "--json").stdout)
+def result(*arguments):
+    return json.loads(run(*arguments, "--json").stdout)
 
+
+def test_queries_on_a_glove_file(write):
+    path, question = write("v.txt", GLOVE), "king - man + woman"
+    asked = write("asked.txt", f"\ufeffKing\r\n\r\n{question} \r\n")
+    batch = result("neighbors", path, "--queries", asked, "--vector", "0 -1", "-n", 1)
+    best = {query: found[0]["word"] for query, found in batch.items()}
+    assert best == {"King": "man", question: "queen", "0 -1": "-"}
+    assert result("neighbors", path, *question.split(), "-n", 1) == {question: batch[question]}
+    assert result("analogy", path, "man", "king", "woman", "--method", "mul")[0]["word"] == "queen"
+    assert result("similarity", path, "man", "woman") == {"similarity": -1}
+    assert run("odd-one-out", path, "woman", "man", "queen").stdout == "man\n"
+    assert result("check", path, write("a.txt", "King Kong"))["missing"] == [["Kong", 1]]
+    assert "50.00% of 2" in run("check", path, path.with_name("a.txt")).stdout
+
+
+def test_commands_that_write_vectors(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("v.txt", GLOVE + "king 2.0 2.0\n")
+    converted = run("convert", "v.txt", "v.bin")
+    assert converted.stdout == "Wrote v.bin as word2vec-binary: 5 words, 2 dimensions.\n"
+    assert converted.stderr.startswith("Warning: v.txt: duplicate")
+    result("convert", "v.bin", "back.txt", "--to", "glove")
+    assert Path("back.txt").read_text() == GLOVE
+    assert result("prune", "v.bin", "-o", "small", "--rows", 3)["cost"]["remapped"] == 2
+    assert "as woman" in run("prune", "v.bin", "-o", "small", "--rows", 3).stdout
+    result("center", "v.bin", "-o", "centred.vec")
+    assert np.allclose(spacy_w2v.load("centred.vec").matrix.mean(0), 0, atol=1e-6)
+    result("embed", "v.bin", write("a.txt", "King, man\n\nqueen"), "-o", "a.npy")
+    assert np.load("a.npy").tolist() == [[1, 0.5], [0, 0], [-1, 1]]
+    result("attach", "v.bin", "blank:de", "-o", "nlp")
+    assert spacy.load("nlp")("King").vector.tolist() == [1, 1]
+
+
+def test_the_commands_chain_and_print_only_json_on_stdout(write, tmp_path):
     text = write("a.txt", "\n".join(map(" ".join, planted_texts(2000))))
     corpus, vectors = tmp_path / "corpus", tmp_path / "vectors"
     assert result("prepare", text, "-o", corpus, "--pretokenized")["tokens"] == 14_000
@@ -43,15 +80,24 @@ def test_the_commands_chain_and_print_only_json_on_stdout(write, tmp_path):
         (["train", "a.txt", "-o", "out", "--dim", "wide"], "dim must be a whole number"),
         (["train", "a.txt", "-o", "out", "--config", "none.cfg"], "none.cfg: No such file"),
         (["neighbors", "missing", "king"], "no file, folder or installed pipeline 'missing'"),
-        (["evaluate", "a.txt"], "neither a folder that train wrote"),
+        (["evaluate", "a.txt"], "a.txt is not a vector file"),
+        (["evaluate", "."], "neither a folder that train wrote"),
+        (["convert", "v.txt", "a.txt"], "a.txt was not written by spacy_w2v"),
+        (["convert", "v.txt", "out", "--to", "glov"], "Did you mean 'glove'"),
+        (["convert", "v.txt", "out", "--limit", "0"], "limit must be a whole number from 1"),
+        (["neighbors", "v.txt", "--queries", "a.txt"], "a.txt, line 1: 'a b' is not among"),
+        (["neighbors", "v.txt", "--vector", "1,2,3"], "2 finite numbers"),
+        (["neighbors", "v.txt", "king", "--device", "abacus"], "cannot use the device"),
+        (["similarity", "v.txt", "king", "quen"], "Did you mean 'queen'"),
     ],
 )
 def test_errors_are_one_line_on_stderr(write, tmp_path, monkeypatch, arguments, message):
     write("a.txt", "a b")
+    write("v.txt", GLOVE)
     monkeypatch.chdir(tmp_path)
-    result = run(*arguments)
-    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
-    assert message in result.stderr
+    failed = run(*arguments)
+    assert (failed.exit_code, failed.stdout, failed.stderr.count("\n")) == (1, "", 1)
+    assert message in failed.stderr
 
 
 def test_every_setting_is_an_option_and_is_documented():
@@ -66,14 +112,16 @@ def test_the_configs_are_valid(method):
     assert read_config(ROOT / "configs" / f"{method}.cfg")["method"] == method
 
 
-def test_the_command_line_loads_no_heavy_library_and_spacy_blank_none_of_ours():
+def test_the_command_line_loads_no_heavy_library_and_spacy_blank_only_the_component():
     script = (
         "import sys, spacy_w2v.cli.app\n"
         "print({'numpy', 'spacy', 'torch', 'numba', 'gensim'} & {*sys.modules})\n"
         "[sys.modules.pop(name) for name in [*sys.modules] if name.startswith('spacy_w2v')]\n"
-        "import spacy; spacy.blank('en'); print('spacy_w2v' in sys.modules)"
+        "import spacy; spacy.blank('en').add_pipe('w2v_most_similar')\n"
+        "print(*sorted(name for name in sys.modules if name.startswith('spacy_w2v')))"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\nFalse\n"
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert printed == "set()\nspacy_w2v spacy_w2v.pipeline spacy_w2v.pipeline.component\n"
 
 
 def test_spacy_has_our_sub_command():

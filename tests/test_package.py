@@ -19,6 +19,7 @@ CHECK = """
 import sys
 sys.modules["spacy_w2v"] = None  # the wheel must not need the plugin
 import spacy
+spacy.util.registry._entry_point_factories.entry_points = False
 from spacy.cli.init_config import init_config
 from spacy.cli.train import train
 

@@ -84,7 +84,8 @@ def test_lookup_and_its_errors():
     matrix = np.array([[1, 0], [1, 1], [0, 0]], np.float32)
     folded = WordVectors(Lexicon(["king", "queen", "none"], folded=True), matrix)
     assert folded["kINg"].tolist() == [1, 0]
-    assert "King" not in WordVectors(folded.words, matrix)
+    assert "King" in WordVectors(folded.words, matrix)
+    assert "King" not in WordVectors(["king", "Queen", "none"], matrix)
     assert folded.most_similar("KING") == [("queen", pytest.approx(0.5**0.5)), ("none", 0)]
     folded["king"][:] = 9
     assert folded.matrix[0].tolist() == [1, 0]

@@ -6,7 +6,9 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from itertools import product
 from pathlib import Path
+from random import Random
 
 import pytest
 from planted import planted_texts
@@ -107,3 +109,28 @@ def test_text8_is_verified_and_then_trained_on(project):
     accepted = text8(hashlib.md5((project / "t.zip").read_bytes()).hexdigest())
     assert "Neighbours of king" in accepted.stdout, accepted.stderr
     assert spacy_w2v.load(project / "output" / "vectors").settings["min_count"] == 4
+
+
+def test_glove_converts_to_word2vec_and_back(run, project, write):
+    glove = write("my vectors.txt", "king 0.5 1.0\nqueen 1.0 -0.25\n")
+    run("convert", vectors=str(glove))
+    assert (project / "output/converted/word2vec.txt").read_text() == "2 2\n" + glove.read_text()
+    run("convert", vectors="output/converted/word2vec.txt", converted="back.txt", to="glove")
+    assert (project / "back.txt").read_text() == glove.read_text()
+
+
+def test_downstream_shows_what_vectors_add(run, project, write):
+    """The test texts' words were not in training, so only the vectors can tell their labels."""
+    words = Random(0).sample(["".join(letters) for letters in product("bcdfg", repeat=3)], 125)
+    kinds = {word: n % 2 for n, word in enumerate(words)}
+    write(
+        "v.txt", "".join(f"{word} {3.0 * kind} {3.0 - 3 * kind}\n" for word, kind in kinds.items())
+    )
+    write("train.csv", "Intent;Text\r\n" + "".join(f"k{kinds[w]};{w}\r\n" for w in words[:85] * 4))
+    write("test.jsonl", "".join(f'{{"text": "{w}", "label": "k{kinds[w]}"}}\n' for w in words[85:]))
+    config = project / "configs" / "textcat.cfg"
+    config.write_text(config.read_text().replace("= 20000", "= 31").replace("= 200\n", "= 30\n"))
+    printed = run("downstream", vectors="v.txt", labelled="train.csv", labelled_test="test.jsonl")
+    assert "306 train, 34 dev, 40 test" in printed
+    without, given = (float(line.split()[2]) for line in printed.splitlines()[-2:])
+    assert without < 0.8 < 0.95 < given

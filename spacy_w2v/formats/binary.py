@@ -20,6 +20,8 @@ from spacy_w2v.vectors.record import Matrix
 FLOAT = np.dtype("<f4")
 LONGEST_KEY = 1 << 16
 MORE_WORDS = re.compile(rb"(?:[ -~]|[\xc2-\xf4][\x80-\xbf]{1,3}){0,100} ")
+# The last byte of a value of ordinary size and then letters, or letters alone.
+INTO_A_KEY = re.compile(rb"([:-A\xba-\xc1][A-Za-z]{1,3}|[A-Za-z]{4})\Z")
 TELLING = 8  # how many values are looked at for wild sizes
 NEWLINE = ord("\n")
 MISALIGNED = "its bytes are misaligned: the file is corrupt, or its header has the wrong width"
@@ -102,19 +104,12 @@ def _after_phrase(data: bytes, start: int, end: int, dim: int, newlines: bool) -
 def _first_lost(
     text: NDArray[np.uint8], starts: NDArray[np.intp], values: Matrix, newlines: bool
 ) -> int | None:
-    """The first row that lacks its newline, or whose last values are out of step."""
+    """The first row that lacks its newline, or that lost bytes and so runs into the next key."""
     ends = starts + FLOAT.itemsize * values.shape[1]
     if newlines:
         return next(iter(np.flatnonzero(text[ends] != NEWLINE).tolist()), None)
-    if values.shape[1] <= TELLING:
-        return None
-    tails = values[:, -TELLING:]
-    for row in np.flatnonzero(_wild(tails).sum(1) >= TELLING // 2).tolist():
-        tail = tails[row].tobytes()
-        shifted = (np.frombuffer(tail, FLOAT, TELLING - 2, shift) for shift in (1, 2, 3))
-        if len(set(tail[3::4])) > TELLING // 2 and not all(_wild(part).any() for part in shifted):
-            return int(row)
-    return None
+    huge = np.flatnonzero(values[:, -1] > 1e6).tolist()
+    return next((row for row in huge if INTO_A_KEY.search(values[row, -1].tobytes())), None)
 
 
 def _wild(values: Matrix) -> NDArray[np.bool_]:

@@ -13,8 +13,9 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.vectors.record import Matrix
 
 CHUNK = 1 << 20
-MOST_DIMENSIONS = 100_000
-LONGEST_LINE = 1 << 22  # bytes; room for that many dimensions
+MOST_DIMENSIONS = 32_768
+LONGEST_LINE = 1 << 20  # bytes; room for that many dimensions
+HEAD = LONGEST_LINE  # the start of a file, which shows its layout
 CUT_OFF = "the file ends early, so it was cut off"
 
 Rows = Iterator[tuple[list[str], Matrix]]  # words and their vectors, a block at a time
@@ -45,7 +46,7 @@ class Content:
         self.head = b""
         for chunk in self._chunks:
             self.head += chunk
-            if len(self.head) > LONGEST_LINE or self.head.count(b"\n", 0, CHUNK) > 2:
+            if len(self.head) >= HEAD:
                 break
         self.head = self.head.removeprefix(codecs.BOM_UTF8)
 

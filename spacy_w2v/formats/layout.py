@@ -61,7 +61,8 @@ class Layout:
     def values(self, line: bytes) -> list[bytes]:
         """The numbers that end a line, not counting a key that is a number."""
         fields = self.fields(line.lstrip(b'"'))
-        keyless = line[:1] in self.separators and len(fields) > 0 and b"." in fields[0]
+        indented = line[:1] in BLANKS and b"." in b"".join(fields[:1])
+        keyless = indented or line[:1] == self.delimiter
         return [*takewhile(NUMBER.fullmatch, reversed(fields[0 if keyless else 1 :]))][::-1]
 
 

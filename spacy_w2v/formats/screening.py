@@ -1,5 +1,6 @@
 """From rows as found to sound rows with distinct words, whatever the format."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from spacy_w2v.formats.settings import LoadSettings
 
 NOT_FINITE = "it has a value that is NaN or not finite in float32, as after training diverges"
 SKIP = "or pass --skip-damaged to load the sound rows"
+ENDS_IN_DECIMAL = re.compile(r" \d+\.\d+$")
 LONG_KEY = 40  # bytes; no trainer cuts keys shorter
 
 
@@ -33,7 +35,7 @@ def screened(
     `unit` is what a block's places count, and `promised` is the header's number of rows.
     """
     seen: set[str] = set()
-    damaged, repeated, mended = Tally(), Tally(), Tally()
+    damaged, repeated, mended, doubtful = Tally(), Tally(), Tally(), Tally()
     found, limit, encoding = 0, settings.limit, settings.encoding
     for block in blocks:
         not_finite = np.flatnonzero(~np.isfinite(block.values).all(1)).tolist()
@@ -57,6 +59,8 @@ def screened(
             elif word in seen:
                 repeated.add(f"{word[:40]!r} at {unit} {block.places[index]}")
             else:
+                if " " in word and ENDS_IN_DECIMAL.search(word) and unit == "line":
+                    doubtful.add(f"{word[:40]!r} at line {block.places[index]}")
                 seen.add(word)
                 words.append(word)
                 kept.append(index)
@@ -75,6 +79,7 @@ def screened(
         (damaged, "damaged rows skipped"),
         (repeated, "duplicate keys dropped, each keeping its first row"),
         (mended, f"keys cut inside a {encoding} character, which now end in U+FFFD"),
+        (doubtful, "keys that end in a number, unless their rows have a value too many"),
     ):
         if tally.count:
             warn(f"{name}: {what}: {tally.count:,}. The first: {tally.first}.")

@@ -33,7 +33,7 @@ def trained_scores(
         settings = spacy.util.load_config(config, overrides)
         blank = spacy.util.load_config(base / "config.cfg")["nlp"]
         settings["nlp"].update(lang=blank["lang"], tokenizer=blank["tokenizer"])
-        nlp = init_nlp(settings)
+        nlp = init_nlp(spacy.util.load_model_from_config(settings, auto_fill=True).config)
     except (OSError, ValueError) as error:
         raise InputError(f"spaCy cannot use {config}: {str(error).strip()}") from None
     with marking(output, is_folder=True) as folder, redirect_stdout(sys.stderr):
