@@ -12,9 +12,10 @@ import time
 from benchmarks.measuring import row
 
 BLANK = """
-import sys, spacy
-spacy.blank("en")
-print(sum(name.startswith("spacy_w2v") for name in sys.modules))
+import time, spacy
+started = time.perf_counter()
+import spacy_w2v.pipeline.component
+print(f"{1000 * (time.perf_counter() - started):.1f} ms")
 """
 TRAIN = "import spacy_w2v; spacy_w2v.train([['a', 'b']], backend='numba', progress=False)"
 
@@ -29,8 +30,8 @@ def seconds(*arguments: str, **environment: str) -> str:
 def main() -> None:
     row("What", "Cost")
     row("---", "---")
-    modules = subprocess.check_output([sys.executable, "-c", BLANK], text=True).strip()
-    row("Our modules that `spacy.blank` imports", modules)
+    added = subprocess.check_output([sys.executable, "-c", BLANK], text=True).strip()
+    row("Added to `spacy.blank`, which imports the component", added)
     row("`--help`", seconds("-m", "spacy_w2v", "--help"))
     with tempfile.TemporaryDirectory() as cache:
         for which in ("First", "Later"):

@@ -8,7 +8,15 @@ import typer
 
 import spacy_w2v
 from spacy_w2v.cli.printing import print_json, print_table, score_rows, shown
-from spacy_w2v.cli.wiring import WHAT, Json, Quiet, Vectors, import_spacy_without_torch
+from spacy_w2v.cli.wiring import (
+    WHAT,
+    Json,
+    Quiet,
+    TextEncoding,
+    Vectors,
+    import_spacy_without_torch,
+    reading_text,
+)
 
 
 def evaluate(
@@ -34,25 +42,23 @@ def check(
     text_format: Annotated[str | None, typer.Option("--format", help="The text's format.")] = None,
     field: Annotated[str | None, typer.Option(help="The JSONL key or CSV column.")] = None,
     model: Annotated[str | None, typer.Option(help="Use this pipeline's tokenizer.")] = None,
+    text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,
     quiet: Quiet = False,
     **options: Any,
 ) -> None:
-    """Report how much of a text has vectors in spaCy, and which keys no token can reach.
-
-    With a TEXT, --encoding is the text's.
-    """
+    """Report how much of a text has vectors in spaCy, and which keys no token can reach."""
     from spacy_w2v.formats.loading import kind_of
 
-    reading = {"format": text_format, "field": field, "model": model}
-    reading["encoding"] = options.pop("encoding") if text else None
+    reading = {"format": text_format, "field": field, "model": model, "encoding": text_encoding}
     table = spacy_w2v.load(vectors, **options)
     if not model:
         import_spacy_without_torch()
     variants = kind_of(vectors) != "spacy"
-    found = spacy_w2v.check(
-        table, text, topn=topn, variants=variants, progress=not quiet, **reading
-    )
+    with reading_text():
+        found = spacy_w2v.check(
+            table, text, topn=topn, variants=variants, progress=not quiet, **reading
+        )
     if as_json:
         print_json(asdict(found))
         return

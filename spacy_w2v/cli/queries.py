@@ -8,9 +8,17 @@ import typer
 
 import spacy_w2v
 from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, report, shown
-from spacy_w2v.cli.wiring import Device, Json, Vectors, import_spacy_without_torch
+from spacy_w2v.cli.wiring import (
+    Device,
+    Json,
+    TextEncoding,
+    Vectors,
+    import_spacy_without_torch,
+    reading_text,
+)
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import reading, streams
+from spacy_w2v.options import check_encoding
 from spacy_w2v.outputs import check_marked, check_not_input, marking
 
 if TYPE_CHECKING:
@@ -23,21 +31,23 @@ Counts = Annotated[
 ]
 
 
-def counted(vectors: "WordVectors", text: Path | None) -> dict[str, int] | None:
+def counted(vectors: "WordVectors", text: Path | None, encoding: str) -> dict[str, int] | None:
     if text is None:
         return None
     import_spacy_without_torch()
     from spacy_w2v.pipeline.coverage import token_counts
 
-    return token_counts(vectors, text)
+    with reading_text():
+        return token_counts(vectors, text, encoding=encoding)
 
 
-def _lines(path: Path) -> Iterator[str]:
+def _lines(path: Path, encoding: str) -> Iterator[str]:
     from spacy_w2v.corpus.lines import decoded
 
+    check_encoding(encoding)
     for name, stream in streams(path):
-        with reading(name):
-            yield from (line.strip(" \t\n") for line in decoded(name, stream, "utf-8"))
+        with reading(name), reading_text():
+            yield from (line.strip(" \t\n") for line in decoded(name, stream, encoding))
 
 
 def neighbors(
@@ -54,6 +64,7 @@ def neighbors(
     topn: Top = 10,
     method: Method = "add",
     device: Device = None,
+    text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,
     **options: Any,
 ) -> None:
@@ -61,7 +72,8 @@ def neighbors(
     words = words or []
     if len(words) > 1 and len(words) % 2 and {*words[1::2]} <= {"+", "-"}:
         words = [" ".join(words)]
-    lines = {line: number for number, line in enumerate(_lines(queries), 1)} if queries else {}
+    listed = _lines(queries, text_encoding) if queries else ()
+    lines = {line: number for number, line in enumerate(listed, 1)}
     asked: dict[str, Any] = {query: query for query in (*words, *filter(None, lines))}
     asked |= {text: _numbers(text) for text in vector or ()}
     if not asked:
@@ -122,6 +134,7 @@ def embed(
     weighting: Annotated[str, typer.Option(metavar="mean|sif", help="Of the words.")] = "mean",
     components: Annotated[int, typer.Option(min=0, help="Top components to remove.")] = 0,
     counts: Counts = None,
+    text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,
     **options: Any,
 ) -> None:
@@ -133,7 +146,10 @@ def embed(
     table = spacy_w2v.load(vectors, **options)
     import_spacy_without_torch()
     rows = table.embed(
-        _lines(text), weighting, components=components, counts=counted(table, counts)
+        _lines(text, text_encoding),
+        weighting,
+        components=components,
+        counts=counted(table, counts, text_encoding),
     )
     with marking(output) as new, new.open("wb") as file:
         np.save(file, rows)

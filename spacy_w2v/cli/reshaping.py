@@ -9,7 +9,7 @@ import typer
 import spacy_w2v
 from spacy_w2v.cli.printing import print_table, report, score_rows, shown
 from spacy_w2v.cli.queries import Counts, counted
-from spacy_w2v.cli.wiring import Device, Json, Vectors
+from spacy_w2v.cli.wiring import Device, Json, TextEncoding, Vectors
 from spacy_w2v.formats.settings import WRITABLE
 from spacy_w2v.outputs import check_marked, check_not_input
 
@@ -85,6 +85,7 @@ def prune(
     output: Output,
     rows: Annotated[int, typer.Option(min=1, help="How many rows to keep.")],
     counts: Counts = None,
+    text_encoding: TextEncoding = "utf-8",
     to: To = None,
     replace_spaces: Spaces = None,
     device: Device = None,
@@ -94,7 +95,7 @@ def prune(
     """Keep the commonest rows, and give every other word the nearest of them."""
     destination = _destination(vectors, output, to, replace_spaces)
     table = spacy_w2v.load(vectors, **options)
-    pruned, cost = table.pruned(rows, counts=counted(table, counts), device=device)
+    pruned, cost = table.pruned(rows, counts=counted(table, counts, text_encoding), device=device)
     scores = {"before": spacy_w2v.evaluate(table), "after": spacy_w2v.evaluate(pruned)}
     plain = {when: {k: asdict(one) for k, one in some.items()} for when, some in scores.items()}
     _report(as_json, destination.write(pruned), cost=asdict(cost), scores=plain)

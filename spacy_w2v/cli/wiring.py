@@ -3,7 +3,8 @@
 import inspect
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from functools import wraps
 from importlib import import_module
@@ -20,7 +21,17 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 WHAT = "A GloVe or word2vec file, a folder that train wrote, or a spaCy pipeline."
 Vectors = Annotated[str, typer.Argument(help=WHAT)]
 Device = Annotated[str | None, typer.Option(help="If unset, a GPU for work that repays it.")]
+TextEncoding = Annotated[str, typer.Option(help="The encoding of files other than the vectors.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
+
+
+@contextmanager
+def reading_text() -> Iterator[None]:
+    """Where a command reads both vectors and text, --encoding is the vectors'."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error).replace("--encoding", "--text-encoding")) from None
 
 
 def import_spacy_without_torch() -> None:

@@ -12,7 +12,8 @@ SAMPLE_LINES = 24
 BLANKS = b" \t\r\n"
 DIGITS = rb"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf(?:inity)?)"
 NUMBER = re.compile(DIGITS, re.IGNORECASE)
-LAST_VALUE = re.compile(rb'([ \t,;|]) *"?' + DIGITS + rb'("?)[ \t\r,;|]*$', re.IGNORECASE)
+LAST_SEPARATOR = rb'((?<=[\d"])[,;|](?= )|[ \t,;|](?! )) *"?'
+LAST_VALUE = re.compile(LAST_SEPARATOR + DIGITS + rb'("?)[ \t\r,;|]*$', re.IGNORECASE)
 DECIMAL_COMMAS = re.compile(rb'[ \t;|]"?-?\d+,\d[-+\dEe]*"?[ \t;|]+"?-?\d+,\d')
 HEADER = re.compile(rb'[ \t]*"?(\d{1,18})"?[ \t,;|]+"?(\d{1,18})"?[ \t\r,;|"]*')
 QUOTED = re.compile(rb'"(?:[^"]|"")*"')
@@ -128,7 +129,7 @@ def _past_the_top(layout: Layout, lines: list[bytes], format: str | None) -> Lay
 def _is_title(layout: Layout, line: bytes, fractions: bool) -> bool:
     """Whether a line above the rows is words or column names, and not a damaged row."""
     fields, values = layout.fields(line), layout.values(line)
-    if not fractions and values:
+    if (values and not fractions) or (line.startswith(b'"') and line.count(b'"') % 2):
         return False
     if len(values) == layout.dim:
         counting = [[b"%d" % (n + first) for n in range(layout.dim)] for first in (0, 1)]
@@ -144,7 +145,7 @@ def _is_title(layout: Layout, line: bytes, fractions: bool) -> bool:
 
 def _check_has_words_and_vectors(name: str, layout: Layout, lines: list[bytes]) -> None:
     rows = [fields for fields in map(layout.fields, lines) if fields]
-    bare = [row for row in rows if len(row) == layout.dim + 1 and LIKE_A_VALUE.fullmatch(row[0])]
+    bare = [row for row in rows if len(row) <= layout.dim + 1 and LIKE_A_VALUE.fullmatch(row[0])]
     if len(rows) > 1 and len(bare) > 0.7 * len(rows):
         what = "has numbers but no words"
     elif layout.dim == 1 and all(row[-1].isdigit() for row in rows):
