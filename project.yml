@@ -39,11 +39,14 @@ vars:
   output: "output"
   name: "vectors"
   word: "king"
+  # WordNet's folder. Empty means nltk's copy or the system's.
+  wordnet: ""
 
-  # For convert and downstream: vectors in any format. Empty means those that train wrote.
+  # For convert, wordnet and downstream: vectors in any format. Empty means those that train wrote.
   vectors: ""
   from: ""
   limit: ""
+  skip_damaged: false
   # For convert. An empty `to` is chosen by the suffix of `converted`.
   converted: ""
   to: ""
@@ -66,8 +69,9 @@ assets:
     description: "17M words of Wikipedia, cleaned by Matt Mahoney"
 
 workflows:
-  all: [prepare, train, evaluate, package, neighbors]
+  all: [prepare, train, evaluate, package, neighbors, report]
   baseline: [prepare, train, train-gensim, compare]
+  wordnet: [compare-wordnet, retrofit]
   downstream: [labelled, classify]
 
 commands:
@@ -120,6 +124,15 @@ commands:
         python -m spacy_w2v workflow neighbors "${vars.output}/vectors" "${vars.output}/package"
         "${vars.name}" "${vars.word}"
 
+  - name: report
+    help: "Write a page with settings, loss, scores, the WordNet comparison and a map"
+    deps: ["${vars.output}/vectors/vectors.json"]
+    script:
+      - >-
+        python -m spacy_w2v report "${vars.output}/vectors" -o "${vars.output}/report.html"
+        --wordnet "${vars.wordnet}"
+    outputs: ["${vars.output}/report.html"]
+
   - name: train-gensim
     help: "Train gensim on the same tokens, with the settings that train used"
     deps: ["${vars.output}/corpus/corpus.json", "${vars.output}/vectors/vectors.json"]
@@ -142,8 +155,27 @@ commands:
       - >-
         python -m spacy_w2v workflow convert "${vars.vectors}" "${vars.converted}"
         -o "${vars.output}" --to "${vars.to}" --from "${vars.from}" --limit "${vars.limit}"
+        --skip-damaged ${vars.skip_damaged}
         --replace-spaces "${vars.replace_spaces}" --encoding "${vars.encoding}"
         --lang "${vars.lang}"
+
+  - name: compare-wordnet
+    help: "Compare the vectors with WordNet"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_w2v workflow wordnet "${vars.vectors}" "${vars.word}" -o "${vars.output}"
+        --wordnet "${vars.wordnet}" --from "${vars.from}" --limit "${vars.limit}"
+        --skip-damaged ${vars.skip_damaged}
+
+  - name: retrofit
+    help: "Pull the vectors toward WordNet's synonyms, and report the change"
+    no_skip: true
+    script:
+      - >-
+        python -m spacy_w2v workflow retrofit "${vars.vectors}" -o "${vars.output}"
+        --wordnet "${vars.wordnet}" --from "${vars.from}" --limit "${vars.limit}"
+        --skip-damaged ${vars.skip_damaged}
 
   - name: labelled
     help: "Split labelled texts for spaCy, and put the vectors in a pipeline"
@@ -153,6 +185,7 @@ commands:
         python -m spacy_w2v workflow labelled "${vars.vectors}" "${vars.labelled}"
         "${vars.labelled_test}" -o "${vars.output}" --text-field "${vars.text_field}"
         --label-field "${vars.label_field}" --from "${vars.from}" --limit "${vars.limit}"
+        --skip-damaged ${vars.skip_damaged}
         --encoding "${vars.encoding}" --lang "${vars.lang}"
 
   - name: classify
@@ -180,3 +213,4 @@ commands:
         --vars.epochs "${vars.epochs}" --vars.learning_rate "${vars.learning_rate}"
         --vars.seed "${vars.seed}" --vars.use "${vars.use}" --vars.workers "${vars.workers}"
         --vars.backend "${vars.backend}" --vars.device "${vars.device}"
+        --vars.wordnet "${vars.wordnet}"

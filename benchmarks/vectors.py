@@ -26,6 +26,13 @@ def made_up(words: int, dim: int) -> spacy_w2v.WordVectors:
     return spacy_w2v.WordVectors([f"word{n}" for n in range(words)], matrix.round(5))
 
 
+def as_gensim(ours: spacy_w2v.WordVectors) -> KeyedVectors:
+    theirs = KeyedVectors(ours.dim)
+    theirs.add_vectors(ours.words, np.array(ours.matrix))
+    theirs.expandos["count"] = np.arange(len(ours), 0, -1)
+    return theirs
+
+
 def seconds(call: Callable[[], object]) -> float:
     started = time.perf_counter()
     call()
@@ -97,9 +104,7 @@ def main() -> None:
     parser.add_argument("--vectors")
     given = parser.parse_args()
     ours = spacy_w2v.load(given.vectors) if given.vectors else made_up(given.words, given.dim)
-    theirs = KeyedVectors(ours.dim)
-    theirs.add_vectors(ours.words, np.array(ours.matrix))
-    theirs.expandos["count"] = np.arange(len(ours), 0, -1)
+    theirs = as_gensim(ours)
     with tempfile.TemporaryDirectory() as folder:
         row(f"{len(ours):,} x {ours.dim}", "gensim s", "Ours s", "Speed")
         row(*["---"] * 4)

@@ -9,35 +9,46 @@ __version__ = "0.1.0"
 _HOMES = {
     "InputError": "errors",
     "InputWarning": "errors",
+    "WordNet": "evaluation.wordnet.comparing",
     "WordVectors": "vectors.table",
     "check": "pipeline.coverage",
+    "compare": "evaluation.scores",
     "convert": "formats.loading",
     "evaluate": "evaluation.scores",
     "load": "formats.loading",
     "package": "pipeline.wheel",
+    "plot": "report.plotting",
     "prepare": "corpus.preparing",
     "train": "training.run",
+    "write_report": "report.page",
 }
 __all__ = [
     "InputError",
     "InputWarning",
+    "WordNet",
     "WordVectors",
     "check",
+    "compare",
     "convert",
     "evaluate",
     "load",
     "package",
+    "plot",
     "prepare",
     "train",
+    "write_report",
 ]
 
 if TYPE_CHECKING:
     from spacy_w2v.corpus.preparing import prepare
     from spacy_w2v.errors import InputError, InputWarning
-    from spacy_w2v.evaluation.scores import evaluate
+    from spacy_w2v.evaluation.scores import compare, evaluate
+    from spacy_w2v.evaluation.wordnet.comparing import WordNet
     from spacy_w2v.formats.loading import convert, load
     from spacy_w2v.pipeline.coverage import check
     from spacy_w2v.pipeline.wheel import package
+    from spacy_w2v.report.page import write_report
+    from spacy_w2v.report.plotting import plot
     from spacy_w2v.training.run import train
     from spacy_w2v.vectors.table import WordVectors
 

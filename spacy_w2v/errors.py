@@ -11,6 +11,10 @@ class InputError(ValueError):
     index: int | None = None  # of the item at fault, where a batch was given
 
 
+class NoWordNetError(InputError):
+    """WordNet is not installed."""
+
+
 class InputWarning(UserWarning):
     """The input was usable, but something in it was left out or taken in a certain way."""
 

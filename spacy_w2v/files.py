@@ -1,6 +1,7 @@
 """Opening files, stdin, compressed files and archives."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -25,6 +26,9 @@ COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.
 }
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+
+# Bytes that do not decode become "\0", so that the line they are on can be named.
+codecs.register_error("spacy_w2v.mark", lambda error: ("\0", error.end))
 
 
 def is_hidden(relative: Path) -> bool:
@@ -72,6 +76,40 @@ def _decompressed(file: Any) -> io.BufferedReader:
         (opener for magic, opener in COMPRESSIONS.items() if head.startswith(magic)), None
     )
     return io.BufferedReader(opener(file) if opener else file, 1 << 16)
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        message = f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
+        raise InputError(message) from None
+
+
+def decoded(name: str, stream: IO[bytes], encoding: str, limit: int = -1) -> Iterator[str]:
+    """Lines that end in "\\n", in parts of at most `limit`, without byte order marks."""
+    text, number = io.TextIOWrapper(stream, encoding, errors="spacy_w2v.mark"), 1
+    try:
+        while line := text.readline(limit):
+            if "\0" in line:
+                raise UnicodeError
+            yield line.removeprefix("\ufeff")
+            number += line.endswith("\n")
+    except UnicodeError:
+        raise InputError(
+            f"{name}, line {number}: this is not {encoding} text, or it holds a NUL character. "
+            "Name its encoding, as in --encoding cp1252 or --encoding utf-16, or mend the line."
+        ) from None
+    finally:
+        text.close()
+
+
+def lines_of(path: Path, encoding: str) -> Iterator[str]:
+    """The lines of a file, of stdin or of an archive's members, without their endings."""
+    check_encoding(encoding)
+    for name, stream in streams(path):
+        with reading(name):
+            yield from (line.removesuffix("\n") for line in decoded(name, stream, encoding))
 
 
 def created(path: Path, suffix: str) -> IO[bytes]:

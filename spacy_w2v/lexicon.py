@@ -92,6 +92,7 @@ class Lexicon:
     spellings: dict[str, int] = field(default_factory=dict)  # other forms seen, and their rows
     folded: bool = False  # whether case was folded
     tokenization: Tokenization = Tokenization()
+    components: tuple[str, ...] = ()  # of the pipeline that it was read from; not stored
 
     @classmethod
     def of(cls, words: list[str], **known: Any) -> "Lexicon":

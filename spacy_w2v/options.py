@@ -81,11 +81,3 @@ def checked(
             allowed = options[name].allowed
             raise InputError(f"{where}{name} must be {allowed}; got {value!r}.") from None
     return result
-
-
-def check_encoding(encoding: str) -> None:
-    try:
-        "".encode(encoding)
-    except LookupError:
-        message = f"There is no encoding {encoding!r}. Try utf-8, utf-16 or cp1252."
-        raise InputError(message) from None

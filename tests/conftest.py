@@ -3,10 +3,13 @@
 import os
 from importlib.util import find_spec
 
+import numpy as np
 import pytest
 from planted import planted_texts
 
 import spacy_w2v
+from spacy_w2v.errors import NoWordNetError
+from spacy_w2v.evaluation.datasets import built_in
 from spacy_w2v.machine import has_gpu
 
 if not has_gpu():
@@ -44,3 +47,36 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def twins():
+    """The same vectors as ours and as gensim's: cased, incomplete, with some analogies planted."""
+    from gensim.models import KeyedVectors
+
+    draw, table = np.random.default_rng(0), {}
+    questions, *rated = built_in().values()
+    for a, b, *_ in questions.items:
+        table.setdefault(b, table.setdefault(a, draw.normal(size=12)) + draw.normal(0.4, 0.4, 12))
+    for pair in (pair for benchmark in rated for pair in benchmark.items):
+        table |= {word: draw.normal(size=12) for word in pair if word not in table}
+    table |= {word.upper(): table[word] + draw.normal(0, 0.1, 12) for word in list(table)[::5]}
+    words = [word for word in draw.permutation(list(table)).tolist() if word != "Paris"]
+    matrix = np.array([table[word] for word in words], np.float32)
+    theirs = KeyedVectors(12)
+    theirs.add_vectors(words, matrix)
+    return spacy_w2v.WordVectors(words, matrix.copy()), theirs
+
+
+@pytest.fixture
+def no_wordnet(monkeypatch):
+    monkeypatch.setattr("nltk.data.path", [])
+    monkeypatch.setattr("spacy_w2v.evaluation.wordnet.reader.SYSTEM_FOLDERS", ())
+
+
+@pytest.fixture(scope="session")
+def wordnet():
+    try:
+        return spacy_w2v.WordNet()
+    except NoWordNetError:
+        pytest.skip("needs WordNet")

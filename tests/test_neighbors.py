@@ -150,3 +150,10 @@ def test_frequencies_are_not_guessed_from_a_table_in_another_order():
     with pytest.raises(InputError, match="--counts"):
         vectors.pruned(2)
     assert vectors.pruned(2, counts=Counter(["of", "the", "the"]))[0].words == ["the", "of"]
+
+
+def test_padding_stands_in_for_no_word():
+    vectors = WordVectors(
+        ["<pad>", "a", "b", "c", "<unk>"], [[0, 0], [1, 0], [0, 1], [-1, -2], [0, 0]]
+    )
+    assert vectors.pruned(3)[0].keys == {"<pad>": 0, "a": 1, "b": 2, "c": 1}

@@ -109,3 +109,12 @@ def test_keys_that_the_tokenizer_splits_are_listed():
     sequences = spacy_w2v.train([["a-b", "(c)"]], dim=2)
     assert spacy_w2v.check(sequences, [["a-b", "d"]]).token_coverage == 0.5
     assert spacy_w2v.check(sequences).unreachable == 0
+
+
+def test_leaving_out_a_pipelines_components_is_said(tmp_path):
+    nlp = VECTORS.to_spacy()
+    nlp.add_pipe("sentencizer")
+    nlp.to_disk(tmp_path / "nlp")
+    with pytest.warns(spacy_w2v.InputWarning, match="but not sentencizer"):
+        spacy_w2v.package(spacy_w2v.load(tmp_path / "nlp").centered(), tmp_path)
+    assert VECTORS.most_similar(nlp("king")[0]) == VECTORS.most_similar("king")

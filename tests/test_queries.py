@@ -1,32 +1,11 @@
-"""Queries and scores agree with gensim's."""
+"""Lookup and single queries agree with gensim's."""
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 import spacy_w2v
 from spacy_w2v import InputError, WordVectors
-from spacy_w2v.evaluation import datasets, scores
-from spacy_w2v.files import gensim_data
 from spacy_w2v.lexicon import Lexicon
-
-
-@pytest.fixture(scope="module")
-def twins():
-    """The same vectors as ours and as gensim's: cased, incomplete, with some analogies planted."""
-    draw = np.random.default_rng(0)
-    table = {}
-    for a, b, *_ in datasets.questions("analogies"):
-        table.setdefault(b, table.setdefault(a, draw.normal(size=12)) + draw.normal(0.4, 0.4, 12))
-    for name in datasets.SIMILARITIES:
-        for pair in datasets.rated_pairs(name):
-            table |= {word: draw.normal(size=12) for word in pair[:2] if word not in table}
-    table |= {word.upper(): table[word] + draw.normal(0, 0.1, 12) for word in list(table)[::5]}
-    words = [word for word in draw.permutation(list(table)).tolist() if word != "Paris"]
-    matrix = np.array([table[word] for word in words], np.float32)
-    theirs = KeyedVectors(12)
-    theirs.add_vectors(words, matrix)
-    return WordVectors(words, matrix.copy()), theirs
 
 
 @pytest.mark.parametrize(
@@ -60,24 +39,6 @@ def test_analogy_and_similarity(twins):
     ours, theirs = twins
     assert ours.analogy("man", "king", "woman") == ours.most_similar(["king", "woman"], "man")
     assert ours.similarity("king", "man") == pytest.approx(theirs.similarity("king", "man"), 1e-5)
-
-
-def test_scores_are_gensims(twins, monkeypatch):
-    ours, theirs = twins
-    monkeypatch.setattr(scores, "ANALOGY_WORDS", 1800)
-    found = spacy_w2v.evaluate(ours)
-    accuracy, sections = theirs.evaluate_word_analogies(gensim_data("questions-words.txt"), 1800)
-    assert 0.05 < found["analogies"].score == pytest.approx(accuracy, abs=1e-3)
-    assert found["analogies"].covered == len(sections[-1]["correct"] + sections[-1]["incorrect"])
-    for name, file in datasets.SIMILARITIES.items():
-        _, spearman, missing = theirs.evaluate_word_pairs(gensim_data(file))
-        assert found[name].score == pytest.approx(spearman[0], abs=1e-4)
-        assert found[name].covered / found[name].total == pytest.approx(1 - missing / 100)
-
-
-def test_nothing_covered_gives_no_score():
-    found = spacy_w2v.evaluate(WordVectors(["x1", "x2"], np.eye(2)))
-    assert {(result.score, result.covered) for result in found.values()} == {(None, 0)}
 
 
 def test_lookup_and_its_errors():

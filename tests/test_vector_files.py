@@ -104,7 +104,8 @@ SAVED = {
     "gzip": gzip.compress(binary()),
     "xz": lzma.compress(text().encode("utf-8-sig")),
     "bzip2": bz2.compress(binary(b"\n")),
-    "binary, CRLF header": binary(header=b"10 12\r\n"),
+    "binary, CRLF": binary(b"\r\n", header=b"10 12\r\n"),
+    "unquoted commas": text(";"),
 }
 TITLED = {
     "title": "Word vectors of 2024\n\n" + text(),
@@ -141,6 +142,15 @@ def test_odd_keys(write, key, place, header):
     words = [*WORDS[:place], key, *WORDS[place + 1 :]]
     vectors, warned = loaded(write("vectors", header + text(words=words)))
     assert (vectors.words, vectors.matrix.tolist(), warned) == (words, MATRIX.tolist(), "")
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_a_delimiter_ends_the_key(write, delimiter):
+    rows = "apollo 11|0.5|0.25\napollo 13|0.5|0.75\n" + (
+        "||0.25|0.5\n" if delimiter.strip() else ""
+    )
+    words = spacy_w2v.load(write("vectors", rows.replace("|", delimiter))).words
+    assert words == ["apollo 11", "apollo 13", *delimiter.strip()]
 
 
 def test_a_key_that_ends_in_a_decimal_is_kept_and_mentioned(write):
@@ -182,8 +192,15 @@ def test_a_damaged_line_is_named_or_skipped(write, name, number, header):
     ("data", "message"),
     [
         ("10 11\n" + text(), "line 2: .* 12 values, where the header says 11"),
+        ("3 1\na 7 0.5\nb 8 0.5\nc 9 0.5\n", "line 2: the rows have 2 values"),
+        ("a;0.5;0.5\n&amp;;0.5;0.5\n", "line 2: it has several cells"),
+        ("a NA NA\nb 0.5 0.5\nc 0.5 0.5\n", "line 1: 'NA' is not a number"),
+        (
+            b"a.txt".ljust(257, b"\0") + b"ustar".ljust(255, b"\0") + text().encode(),
+            "a tar archive",
+        ),
         ("10 13\n" + text(), "line 2: .* 12 values, where the header says 13"),
-        (binary(header=b"10 11\n"), "row"),
+        (binary(header=b"10 11\n"), "misaligned"),
         (binary(header=b"10 13\n"), "row"),
         (binary(b"\n", header=b"10 11\n"), "row"),
         (binary()[:100] + binary()[102:], "misaligned"),
@@ -257,6 +274,8 @@ def test_a_named_format_settles_doubt_and_must_fit(write):
     assert spacy_w2v.load(path, format="glove").words == ["3", "4"]
     with pytest.raises(InputError, match="is glove, not word2vec"):
         spacy_w2v.load(write("vectors", text()), format="word2vec")
+    with pytest.raises(InputError, match="is word2vec, not word2vec-binary"):
+        spacy_w2v.load(write("vectors", "10 12\n" + text()), format="word2vec-binary")
 
 
 @pytest.mark.parametrize(

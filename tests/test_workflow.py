@@ -51,12 +51,15 @@ def run(project, monkeypatch):
     return run
 
 
-def test_the_sample_runs_and_says_what_it_is(run):
-    printed = run("all", epochs=1, dim=8)
+@pytest.mark.usefixtures("no_wordnet")
+def test_the_sample_runs_and_says_what_it_is(run, project):
+    printed = run("all", epochs=1, dim=8, min_count=40)
     assert "This is a sample" in printed
     assert "Neighbours of king in output/package/en_vectors" in printed
+    assert "WordNet is not installed" in (project / "output" / "report.html").read_text("utf-8")
 
 
+@pytest.mark.usefixtures("no_wordnet")
 def test_a_change_reruns_what_depends_on_it(run, project, write):
     text, config = write("Ann's texts/é.txt", TEXT), project / "configs" / "skipgram.cfg"
 
@@ -134,3 +137,12 @@ def test_downstream_shows_what_vectors_add(run, project, write):
     assert "306 train, 34 dev, 40 test" in printed
     without, given = (float(line.split()[2]) for line in printed.splitlines()[-2:])
     assert without < 0.8 < 0.95 < given
+
+
+def test_the_wordnet_workflow(run, project, write, wordnet, monkeypatch):
+    monkeypatch.setattr(spacy_w2v, "WordNet", lambda path: wordnet)
+    write("v.txt", "car 1.0 0.0\nauto 0.0 1.0\ntruck 1.0 0.5\n")
+    printed = run("wordnet", vectors="v.txt", word="car")
+    assert "\ntruck  0.894   sister" in printed
+    assert "random words" in printed
+    assert spacy_w2v.load(project / "output" / "retrofitted").similarity("car", "auto") > 0.5

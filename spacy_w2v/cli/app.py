@@ -1,28 +1,29 @@
 """The app behind `spacy-w2v`, `python -m spacy_w2v` and `python -m spacy w2v`."""
 
-from spacy_w2v.cli import judging, making, queries, reshaping, workflow
-from spacy_w2v.cli.wiring import add_command, new_app
+from spacy_w2v.cli import judging, making, picturing, queries, reshaping, workflow
+from spacy_w2v.cli.wiring import Function, add_command, new_app
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.formats.settings import LoadSettings
 from spacy_w2v.training.settings import Settings
 
-app = new_app("Train, convert and query static word vectors, and package them for spaCy.")
+READ_VECTORS: list[Function] = [
+    *(making.package, reshaping.convert, reshaping.attach),
+    *(reshaping.center, reshaping.prune, reshaping.retrofit),
+    *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out, queries.embed),
+    *(judging.evaluate, judging.wordnet, judging.check, picturing.plot, picturing.report),
+]
+
+app = new_app("Train, convert, query and judge static word vectors, and package them for spaCy.")
 add_command(app, making.prepare, TextSettings)
 add_command(app, making.train, Settings, TextSettings)
-for command in (
-    *(making.package, reshaping.convert, reshaping.attach, reshaping.center, reshaping.prune),
-    *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out, queries.embed),
-    *(judging.evaluate, judging.check),
-):
+for command in READ_VECTORS:
     add_command(app, command, LoadSettings)
 
 steps = new_app("Steps that project.yml uses.")
 add_command(steps, workflow.prepare, TextSettings, switches=False)
-for step in (workflow.convert, workflow.labelled):
-    add_command(steps, step, LoadSettings)
-for plain in (
-    *(workflow.verify, workflow.neighbors, workflow.baseline, workflow.compare),
-    workflow.classify,
-):
+for step in (workflow.convert, workflow.wordnet, workflow.retrofit, workflow.labelled):
+    add_command(steps, step, LoadSettings, switches=False)
+for plain in (workflow.verify, workflow.neighbors, workflow.baseline, workflow.compare):
     add_command(steps, plain)
+add_command(steps, workflow.classify)
 app.add_typer(steps, name="workflow", hidden=True)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, report, shown
+from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, report
 from spacy_w2v.cli.wiring import (
     Device,
     Json,
@@ -17,9 +17,9 @@ from spacy_w2v.cli.wiring import (
     reading_text,
 )
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import reading, streams
-from spacy_w2v.options import check_encoding
+from spacy_w2v.files import lines_of
 from spacy_w2v.outputs import check_marked, check_not_input, marking
+from spacy_w2v.report.tables import shown
 
 if TYPE_CHECKING:
     from spacy_w2v.vectors.table import WordVectors
@@ -42,12 +42,8 @@ def counted(vectors: "WordVectors", text: Path | None, encoding: str) -> dict[st
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:
-    from spacy_w2v.corpus.lines import decoded
-
-    check_encoding(encoding)
-    for name, stream in streams(path):
-        with reading(name), reading_text():
-            yield from (line.strip(" \t\n") for line in decoded(name, stream, encoding))
+    with reading_text():
+        yield from (line.strip(" \t") for line in lines_of(path, encoding))
 
 
 def neighbors(

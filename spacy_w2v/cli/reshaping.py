@@ -1,4 +1,4 @@
-"""Commands that write vectors in another form: convert, attach, center and prune."""
+"""Commands that write vectors in another form: convert, attach, center, prune and retrofit."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli.printing import print_table, report, score_rows, shown
+from spacy_w2v.cli.judging import WordNetPath
+from spacy_w2v.cli.printing import print_table, print_tables, report
 from spacy_w2v.cli.queries import Counts, counted
 from spacy_w2v.cli.wiring import Device, Json, TextEncoding, Vectors
+from spacy_w2v.errors import InputError
 from spacy_w2v.formats.settings import WRITABLE
 from spacy_w2v.outputs import check_marked, check_not_input
+from spacy_w2v.report.tables import score_table, shared_tables, shown
 
 if TYPE_CHECKING:
     from spacy_w2v.formats.saving import Destination, Written
@@ -62,6 +65,8 @@ def attach(
     check_not_input(output, vectors, pipeline)
     check_marked(output, is_folder=True)
     nlp, table = load_pipeline(pipeline), spacy_w2v.load(vectors, **options)
+    if options["lang"] not in (None, nlp.lang):
+        raise InputError(f"The pipeline keeps its language, {nlp.lang}. Leave out --lang.")
     spacy_pipeline.write(table.to_spacy(nlp), output)
     _report(as_json, Written(output, "spacy", len(table), table.dim))
 
@@ -96,15 +101,38 @@ def prune(
     destination = _destination(vectors, output, to, replace_spaces)
     table = spacy_w2v.load(vectors, **options)
     pruned, cost = table.pruned(rows, counts=counted(table, counts, text_encoding), device=device)
-    scores = {"before": spacy_w2v.evaluate(table), "after": spacy_w2v.evaluate(pruned)}
-    plain = {when: {k: asdict(one) for k, one in some.items()} for when, some in scores.items()}
-    _report(as_json, destination.write(pruned), cost=asdict(cost), scores=plain)
+    scores = spacy_w2v.compare({"before": table, "after": pruned})
+    _report(as_json, destination.write(pruned), cost=cost, scores=scores)
     if as_json or not cost.remapped:
         return
     typer.echo(
-        f"Kept {cost.kept:,} rows. The other {cost.remapped:,} words, about {cost.text_share:.1%} "
-        f"of running text, have a mean cosine of {cost.mean_similarity:.3f} with their old "
-        "vectors. The worst:"
+        f"Kept {cost.kept:,} rows. The words of the other {cost.remapped:,}, about "
+        f"{cost.text_share:.1%} of running text, have a mean cosine of {cost.mean_similarity:.3f} "
+        "with their old vectors. The worst:"
     )
     print_table([["", shown(a), f"as {shown(b)}", f"{cosine:.3f}"] for a, b, cosine in cost.worst])
-    print_table(score_rows(scores))
+    print_tables([score_table(scores)])
+
+
+def retrofit(
+    vectors: Vectors,
+    output: Output,
+    rounds: Annotated[int, typer.Option(min=1, max=1000, help="Of averaging.")] = 10,
+    path: WordNetPath = "",
+    to: To = None,
+    replace_spaces: Spaces = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Pull vectors toward their synonyms in WordNet, and report the change."""
+    destination = _destination(vectors, output, to, replace_spaces)
+    table = spacy_w2v.load(vectors, **options)
+    fitted, change = spacy_w2v.WordNet(path).retrofit(table, rounds)
+    scores = spacy_w2v.compare({"before": table, "after": fitted})
+    _report(as_json, destination.write(fitted), change=change, scores=scores)
+    if not as_json:
+        typer.echo(
+            f"{change.moved:,} words moved along {change.links:,} links between synonyms. Their "
+            f"old and new vectors have a mean cosine of {change.mean_similarity:.3f}."
+        )
+        print_tables([score_table(scores), *shared_tables(scores)[1:]])

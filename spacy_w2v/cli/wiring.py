@@ -20,6 +20,7 @@ Function = Callable[..., None]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 WHAT = "A GloVe or word2vec file, a folder that train wrote, or a spaCy pipeline."
 Vectors = Annotated[str, typer.Argument(help=WHAT)]
+Several = Annotated[list[str], typer.Argument(help=WHAT)]
 Device = Annotated[str | None, typer.Option(help="If unset, a GPU for work that repays it.")]
 TextEncoding = Annotated[str, typer.Option(help="The encoding of files other than the vectors.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]

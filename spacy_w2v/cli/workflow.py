@@ -11,13 +11,14 @@ from typing import Annotated, Any
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli import making, reshaping
-from spacy_w2v.cli.printing import print_neighbors, print_table, score_rows
+from spacy_w2v.cli import judging, making, reshaping
+from spacy_w2v.cli.printing import print_neighbors, print_table
 from spacy_w2v.cli.wiring import import_spacy_without_torch
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import gensim_data, reading
 from spacy_w2v.outputs import CORPUS, VECTORS, replacing
+from spacy_w2v.report.tables import score_table
 
 SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 LABELLED = "labelled"
@@ -104,7 +105,8 @@ def compare(ours: Path, baseline: Path) -> None:
     models = {path: spacy_w2v.load(path) for path in (ours, baseline)}
     names = [f"{path} ({model.settings['backend']})" for path, model in models.items()]
     records = [model.record for model in models.values() if model.record]
-    rows = score_rows(dict(zip(names, map(spacy_w2v.evaluate, models.values()), strict=True)))
+    scores = spacy_w2v.compare(zip(names, models.values(), strict=True))
+    rows = [row[:3] for row in score_table(scores).rows]
     rows.append(["seconds", *(f"{record.seconds:.1f}" for record in records)])
     rows.append(["speed", *(f"{records[1].seconds / record.seconds:.1f}x" for record in records)])
     print_table(rows)
@@ -133,6 +135,24 @@ def convert(
         converted = str(output / "converted" / (to + suffix.get(to, "")))
     target = Path(converted).expanduser()
     reshaping.convert(_source(vectors, output), target, to, replace_spaces, **options)
+
+
+def wordnet(
+    vectors: str, word: str, output: making.Output, path: judging.WordNetPath = "", **options: Any
+) -> None:
+    """Compare VECTORS, or the trained ones, with WordNet: WORD, if they have it, and then all."""
+    source = _source(vectors, output)
+    sets, thesaurus = {source: spacy_w2v.load(source, **options)}, spacy_w2v.WordNet(path)
+    if word in sets[source]:
+        judging.show_words(thesaurus, sets, [word], 10, as_json=False)
+    judging.show_surveys(thesaurus, sets, 30_000, 10, {}, as_json=False)
+
+
+def retrofit(
+    vectors: str, output: making.Output, path: judging.WordNetPath = "", **options: Any
+) -> None:
+    """Retrofit VECTORS, or the trained ones, into the output folder."""
+    reshaping.retrofit(_source(vectors, output), output / "retrofitted", path=path, **options)
 
 
 def labelled(

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.options import check_encoding, checked, option
+from spacy_w2v.files import check_encoding
+from spacy_w2v.options import checked, option
 
 FORMATS = ("auto", "text", "jsonl", "csv", "tsv", "docbin", "mediawiki")
 

@@ -9,13 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from spacy_w2v.corpus.lines import LONGEST_READ, decoded, plain_texts
+from spacy_w2v.corpus.lines import LONGEST_READ, plain_texts
 from spacy_w2v.corpus.mediawiki import pages
 from spacy_w2v.corpus.records import checked_tokens, csv_records, jsonl_texts
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.units import Unit
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import COMPRESSED_SUFFIXES, STDIN, is_hidden, reading, streams
+from spacy_w2v.files import COMPRESSED_SUFFIXES, STDIN, decoded, is_hidden, reading, streams
 from spacy_w2v.outputs import is_output
 
 BY_SUFFIX = {

@@ -1,91 +1,142 @@
-"""`evaluate`: analogy accuracy and rank correlation with people's ratings.
+"""`evaluate` and `compare`: analogy accuracy, and rank correlation with people's ratings."""
 
-The rules are gensim's. Case is ignored, with the commonest spelling standing for the rest, and
-items with a word beyond the vocabulary limit are left out and counted.
-"""
-
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from spacy_w2v.evaluation import datasets
+from spacy_w2v.errors import InputError
+from spacy_w2v.evaluation.datasets import Benchmark, Pairs, benchmarks
+from spacy_w2v.evaluation.measures import resamples, statistic, weighted
+from spacy_w2v.evaluation.outcomes import Values, Vocabulary
+from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors, require_vectors
 
 ANALOGY_WORDS = 30_000
 SIMILARITY_WORDS = 300_000
-QUESTIONS_AT_ONCE = 256
+FEWEST_TO_RESAMPLE = 10
 
 
 @dataclass(frozen=True)
-class Score:
-    """One benchmark's result; `score` is None when too little is covered to give one."""
+class Part:
+    """A score on some items; None when too little is covered to give one."""
 
     score: float | None
     covered: int
     total: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One score less another, with its 95% interval from a paired bootstrap."""
+
+    difference: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Score(Part):
+    """One benchmark's result, with the rules that gave it."""
+
     limit: int  # only this many of the commonest words count
+    case: str  # "ignored" or "kept"
+    categories: dict[str, Part] = field(default_factory=dict)
+    # From `compare`: on the items that all sets cover, and less each earlier set's score on them.
+    shared: Part | None = None
+    differences: dict[str, Difference] = field(default_factory=dict)
 
 
-def evaluate(vectors: WordVectors) -> dict[str, Score]:
-    """Scores on Google's analogies, WordSim-353 and SimLex-999."""
-    require_vectors(vectors)
-    scores = {name: analogy_score(vectors, datasets.questions(name)) for name in datasets.ANALOGIES}
-    rows = _rows_by_case(vectors, SIMILARITY_WORDS)
-    for name in datasets.SIMILARITIES:
-        scores[name] = _similarity_score(vectors, rows, datasets.rated_pairs(name))
+def evaluate(vectors: WordVectors, **options: Any) -> dict[str, Score]:
+    """Scores on Google's analogies, WordSim-353, SimLex-999 and your files. See `compare`."""
+    return compare({"": vectors}, **options)[""]
+
+
+def compare(
+    sets: Mapping[str, WordVectors] | Iterable[tuple[str, WordVectors]],
+    *,
+    restrict_vocab: int | None = None,
+    case_sensitive: bool = False,
+    **files: Any,
+) -> dict[str, dict[str, Score]]:
+    """Each named set's scores, also on the items that all of them cover.
+
+    `files` are `pairs`, `analogies`, `builtin`, `score_column` and `encoding`.
+    """
+    check_count("restrict_vocab", 1 if restrict_vocab is None else restrict_vocab)
+    chosen, case = benchmarks(**files), "kept" if case_sensitive else "ignored"
+    limits = {
+        name: restrict_vocab or (SIMILARITY_WORDS if isinstance(one, Pairs) else ANALOGY_WORDS)
+        for name, one in chosen.items()
+    }
+    outcomes = {}
+    for label, vectors in named(sets):
+        within = cache(partial(Vocabulary, vectors, case_sensitive=case_sensitive))
+        outcomes[label] = {name: within(limits[name]).outcomes(chosen[name]) for name in chosen}
+    scores: dict[str, dict[str, Score]] = {label: {} for label in outcomes}
+    for name, benchmark in chosen.items():
+        values = {label: outcomes[label][name] for label in outcomes}
+        for label, score in _scores(benchmark, values, limits[name], case).items():
+            scores[label][name] = score
     return scores
 
 
-def _rows_by_case(vectors: WordVectors, limit: int) -> dict[str, int]:
-    """The row for each upper-cased word; other spellings count only where no word does."""
-    words = vectors.words[:limit]
-    spellings = vectors.lexicon.spellings.items()
-    rows = {key.upper(): row for key, row in spellings if row < limit}
-    return rows | {words[row].upper(): row for row in reversed(range(len(words)))}
+def named(sets: Any) -> Iterable[tuple[str, WordVectors]]:
+    for pair in sets.items() if isinstance(sets, Mapping) else sets:
+        if not (isinstance(pair, tuple) and len(pair) == 2):
+            raise InputError('Name each set of vectors, as in {"ours": ours, "glove": glove}.')
+        require_vectors(pair[1])
+        yield pair
 
 
-def analogy_score(vectors: WordVectors, questions: list[list[str]]) -> Score:
-    """The share of questions whose answer is the word nearest to b - a + c, those three aside."""
-    rows = _rows_by_case(vectors, ANALOGY_WORDS)
-    found = np.array([[rows.get(word.upper(), -1) for word in words] for words in questions])
-    found = found[(found >= 0).all(1)]
-    unit = vectors.unit(slice(ANALOGY_WORDS))
-    main = np.array([rows[word.upper()] for word in vectors.words[:ANALOGY_WORDS]])
-    # Questions share few words, so each word's cosines are worked out once and then added.
-    right = 0
-    for first in range(0, len(found), QUESTIONS_AT_ONCE):
-        part = found[first : first + QUESTIONS_AT_ONCE]
-        asked, places = np.unique(part[:, :3], return_inverse=True)
-        cosines = unit[asked] @ unit.T
-        for (a, b, c), question in zip(places.reshape(-1, 3), part.tolist(), strict=True):
-            scores = cosines[b] - cosines[a] + cosines[c]
-            while main[best := scores.argmax()] in question[:3] and scores[best] > -np.inf:
-                scores[best] = -np.inf
-            right += int(main[best] == question[3])
-    score = right / len(found) if len(found) else None
-    return Score(score, len(found), len(questions), ANALOGY_WORDS)
+def _part(benchmark: Benchmark, values: Values, among: Any) -> Part:
+    covered = among & ~np.isnan(values)
+    score = statistic(values[covered], _ratings(benchmark, covered))
+    return Part(score, int(covered.sum()), int(among.sum()))
 
 
-def _similarity_score(
-    vectors: WordVectors, rows: dict[str, int], pairs: list[tuple[str, str, float]]
-) -> Score:
-    """Spearman's correlation between cosines and ratings."""
-    covered = [
-        (rows[first.upper()], rows[second.upper()], rating)
-        for first, second, rating in pairs
-        if first.upper() in rows and second.upper() in rows
+def _ratings(benchmark: Benchmark, among: Any) -> Values | None:
+    return np.array(benchmark.ratings)[among] if isinstance(benchmark, Pairs) else None
+
+
+def _scores(
+    benchmark: Benchmark, outcomes: dict[str, Values], limit: int, case: str
+) -> dict[str, Score]:
+    every = np.ones(len(benchmark.items), bool)
+    labels = np.array([] if isinstance(benchmark, Pairs) else benchmark.categories)
+    categories = {name: labels == name for name in dict.fromkeys(labels.tolist()) if name}
+    scores = {
+        label: Score(
+            **vars(_part(benchmark, values, every)),
+            limit=limit,
+            case=case,
+            categories={name: _part(benchmark, values, some) for name, some in categories.items()},
+        )
+        for label, values in outcomes.items()
+    }
+    if len(scores) < 2:
+        return scores
+    shared = ~np.isnan([*outcomes.values()]).any(0)
+    ratings = _ratings(benchmark, shared)
+    drawn = [
+        [weighted(values[shared], ratings, weights) for values in outcomes.values()]
+        for weights in (resamples(int(shared.sum())) if shared.sum() >= FEWEST_TO_RESAMPLE else ())
     ]
-    score = None
-    if len(covered) > 2:
-        firsts, seconds, ratings = map(np.array, zip(*covered, strict=True))
-        cosines = (vectors.unit(firsts) * vectors.unit(seconds)).sum(1)
-        if np.ptp(cosines) and np.ptp(ratings):
-            score = float(np.corrcoef(_ranks(cosines), _ranks(ratings))[0, 1])
-    return Score(score, len(covered), len(pairs), SIMILARITY_WORDS)
+    samples = np.concatenate(drawn, 1) if drawn else np.empty((len(scores), 0))
+    earlier: dict[str, tuple[float, Values]] = {}
+    for (label, values), sample in zip(outcomes.items(), samples, strict=True):
+        part = _part(benchmark, np.where(shared, values, np.nan), every)
+        scores[label] = replace(scores[label], shared=part)
+        if part.score is not None:
+            for other, (score, others) in earlier.items():
+                scores[label].differences[other] = _difference(part.score - score, sample - others)
+            earlier[label] = part.score, sample
+    return scores
 
 
-def _ranks(values: NDArray[np.floating]) -> NDArray[np.float64]:
-    """Ranks, with ties given their mean. scipy's takes longer to import than scoring takes."""
-    _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(sizes) - (sizes - 1) / 2)[groups]
+def _difference(difference: float, resampled: Values) -> Difference:
+    resampled = resampled[~np.isnan(resampled)]
+    low, high = np.percentile(resampled, [2.5, 97.5]).tolist() if len(resampled) else (None, None)
+    return Difference(difference, low, high)

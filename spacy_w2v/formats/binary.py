@@ -22,6 +22,7 @@ LONGEST_KEY = 1 << 16
 MORE_WORDS = re.compile(rb"(?:[ -~]|[\xc2-\xf4][\x80-\xbf]{1,3}){0,100} ")
 # The last byte of a value of ordinary size and then letters, or letters alone.
 INTO_A_KEY = re.compile(rb"([:-A\xba-\xc1][A-Za-z]{1,3}|[A-Za-z]{4})\Z")
+CONTROL = re.compile(rb"[\x00-\x1f]")
 TELLING = 8  # how many values are looked at for wild sizes
 NEWLINE = ord("\n")
 MISALIGNED = "its bytes are misaligned: the file is corrupt, or its header has the wrong width"
@@ -50,7 +51,7 @@ def read(content: Content, layout: Layout) -> Iterator[Block]:
         rest, text = data[at:], np.frombuffer(data, np.uint8)
         if keys:
             values = np.lib.stride_tricks.sliding_window_view(text, size)[starts].view(FLOAT)
-            lost = _first_lost(text, starts, values, newlines)
+            lost = _first_lost(text, keys, starts, values, newlines)
             if lost is not None:
                 keys, values = keys[: lost + 1], values[: lost + 1]
                 faults[lost] = MISALIGNED
@@ -76,12 +77,12 @@ def _find_rows(
         if (more := more_words(data, start, last)) and (
             true_start := _after_phrase(data, start, more.end(), dim, newlines)
         ):
-            start, key = true_start, data[at : true_start - 1].lstrip(b"\n")
+            start, key = true_start, data[at : true_start - 1].lstrip(b"\r\n")
             faults[len(keys)] = (
                 f"the key {key.decode(errors='replace')!r} has a space, which this format cannot "
                 "hold; write it again with _ for spaces"
             )
-        keys.append(data[at : start - 1].lstrip(b"\n"))
+        keys.append(data[at : start - 1].lstrip(b"\r\n"))
         starts.append(start)
         at = start + size
     return keys, np.array(starts, np.intp), faults, at
@@ -102,14 +103,25 @@ def _after_phrase(data: bytes, start: int, end: int, dim: int, newlines: bool) -
 
 
 def _first_lost(
-    text: NDArray[np.uint8], starts: NDArray[np.intp], values: Matrix, newlines: bool
+    text: NDArray[np.uint8],
+    keys: list[bytes],
+    starts: NDArray[np.intp],
+    values: Matrix,
+    newlines: bool,
 ) -> int | None:
-    """The first row that lacks its newline, or that lost bytes and so runs into the next key."""
-    ends = starts + FLOAT.itemsize * values.shape[1]
+    """The first row that lacks its newline, runs into the next key, or has values for a key."""
     if newlines:
-        return next(iter(np.flatnonzero(text[ends] != NEWLINE).tolist()), None)
+        lost = np.flatnonzero(text[starts + values[0].nbytes] != NEWLINE).tolist()
+        return min(lost, default=None)
     huge = np.flatnonzero(values[:, -1] > 1e6).tolist()
-    return next((row for row in huge if INTO_A_KEY.search(values[row, -1].tobytes())), None)
+    lost = [row for row in huge if INTO_A_KEY.search(values[row, -1].tobytes())]
+    if CONTROL.search(b"".join(keys)):
+        lost += [row for row, key in enumerate(keys) if _is_junk(key)]
+    return min(lost, default=None)
+
+
+def _is_junk(key: bytes) -> bool:
+    return b"\n" in key or bool(CONTROL.search(key) and "\ufffd" in key.decode(errors="replace"))
 
 
 def _wild(values: Matrix) -> NDArray[np.bool_]:

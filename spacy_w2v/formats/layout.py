@@ -18,6 +18,8 @@ DECIMAL_COMMAS = re.compile(rb'[ \t;|]"?-?\d+,\d[-+\dEe]*"?[ \t;|]+"?-?\d+,\d')
 HEADER = re.compile(rb'[ \t]*"?(\d{1,18})"?[ \t,;|]+"?(\d{1,18})"?[ \t\r,;|"]*')
 QUOTED = re.compile(rb'"(?:[^"]|"")*"')
 LIKE_A_VALUE = re.compile(rb"-\d+\.\d+|0\.\d+|\d+\.\d{3,}|-?[\d.]+[eE][-+]\d+")
+MISSING = re.compile(rb"(?i)-?(n/?a|nan\(.*\)|null|none|1\.#\w+)")
+TAR = rb"(?s).{256}\x00ustar"
 KEY_COLUMNS = {b"", b"word", b"words", b"token", b"key", b"term", b"index", b"id"}
 OTHER_FILES = {
     rb"\s*$": "is empty. Download or make it again",
@@ -31,7 +33,7 @@ OTHER_FILES = {
     rb"\xba\x16\x4f\x2f": "is a fastText model, which is not read. Use its .vec file",
     rb"(\d+ ){6}\S+ \S+\r?\n": "is a floret table, whose rows are not words. Use its .vec file",
     rb"\x93NUMPY": "is a NumPy array, which has no words. Use WordVectors(words, matrix)",
-    rb"(?s).{257}ustar|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "is an archive. Unpack it first",
+    rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "is an archive. Unpack it first",
 }
 
 
@@ -61,19 +63,21 @@ class Layout:
 
     def values(self, line: bytes) -> list[bytes]:
         """The numbers that end a line, not counting a key that is a number."""
-        fields = self.fields(line.lstrip(b'"'))
-        indented = line[:1] in BLANKS and b"." in b"".join(fields[:1])
-        keyless = indented or line[:1] == self.delimiter
+        cells = line.strip(BLANKS).partition(self.delimiter or b"\t")
+        fields = self.fields(cells[2] or line.lstrip(b'"'))
+        keyless = cells[2] or (line[:1] in BLANKS and not b"".join(fields[:1]).isdigit())
         return [*takewhile(NUMBER.fullmatch, reversed(fields[0 if keyless else 1 :]))][::-1]
 
 
 def recognise(content: Content, format: str | None) -> Layout:
     """The layout of GloVe or word2vec content, which must agree with `format` if it is given."""
     head, name = content.head, content.name
+    if re.match(TAR, head):  # its text would pass for rows
+        raise InputError(f"{name} is a tar archive. Unpack it first.")
     newline = b"\n" if b"\n" in head.rstrip() or b"\r" not in head.rstrip() else b"\r"
     lines = head.split(newline, SAMPLE_LINES)[:SAMPLE_LINES]
     layout = _text_layout(lines, newline, format)
-    if format == "word2vec-binary" or not (layout or format):
+    if not layout and format in (None, "word2vec-binary"):
         first = head.partition(b"\n")[0]
         if header := HEADER.fullmatch(first):
             layout = Layout("word2vec-binary", int(header[2]), int(header[1]), len(first) + 1)
@@ -88,6 +92,8 @@ def recognise(content: Content, format: str | None) -> Layout:
         )
     if layout.format == "glove" and not format:
         _check_has_words_and_vectors(name, layout, lines[layout.line - 1 :])
+    elif layout.format == "word2vec" and not format:
+        _check_width(name, layout, lines[layout.line - 1 :])
     return layout
 
 
@@ -104,7 +110,7 @@ def _text_layout(lines: list[bytes], newline: bytes, format: str | None) -> Layo
     delimiter, quote = mode(endings)
     layout = Layout("glove", newline=newline, delimiter=delimiter.strip(b" "))
     layout = replace(layout, decimal_comma=commas, quoted_values=bool(quote))
-    quoted = len(rows) > 2 and all(QUOTED.match(row) for row in rows)
+    quoted = len(rows) == len(filled) > 2 and not format and all(QUOTED.match(row) for row in rows)
     widths = [len(layout.values(row)) for row in rows]
     dim = mode(filter(None, widths)) if any(widths) else 0
     return _past_the_top(replace(layout, dim=dim, quoted_keys=quoted), lines, format)
@@ -138,7 +144,7 @@ def _is_title(layout: Layout, line: bytes, fractions: bool) -> bool:
             key in KEY_COLUMNS or bool(layout.delimiter and layout.dim > 3)
         )
     numbers = [field for field in fields if NUMBER.fullmatch(field)]
-    if layout.count is not None and len(fields) <= layout.dim:
+    if MISSING.fullmatch(fields[-1]) or (layout.count is not None and len(fields) <= layout.dim):
         return False
     return 2 * len(numbers) <= len(fields) and not any(map(LIKE_A_VALUE.fullmatch, numbers))
 
@@ -155,6 +161,16 @@ def _check_has_words_and_vectors(name: str, layout: Layout, lines: list[bytes]) 
     raise InputError(f"{name} is not a vector file: it {what}. If it is one, pass --from glove.")
 
 
+def _check_width(name: str, layout: Layout, lines: list[bytes]) -> None:
+    """A column too many would otherwise become part of every key."""
+    widths = [len(layout.values(line)) for line in lines if layout.fields(line)]
+    if len(widths) > 1 and min(widths[: max(2, len(widths) - 1)]) > layout.dim:
+        raise InputError(
+            f"{name}, line {layout.line}: the rows have {mode(widths):,} values, where the header "
+            f"says {layout.dim:,}. Mend it, or pass --from word2vec if all keys end in a number."
+        )
+
+
 def _what_else(content: Content) -> str:
     if content.cut:
         return f"has no whole row: {CUT_OFF}. Download it again"
@@ -163,8 +179,8 @@ def _what_else(content: Content) -> str:
             return what
     if re.search(rb"[\x00-\x08]", content.head[:4096]):
         return (
-            "is not a vector file that has words. If it is GloVe's vectors.bin, use the "
-            "vectors.txt that GloVe writes with -binary 2"
+            "is not a vector file of a kind that is read. For GloVe's vectors.bin use its "
+            "vectors.txt, and for a fastText model its .vec file"
         )
     first = content.head.strip().splitlines()[0][:60].decode(errors="replace")
     return (

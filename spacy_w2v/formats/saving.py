@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from spacy_w2v.errors import InputError, suggestion
+from spacy_w2v.errors import InputError, suggestion, warn
 from spacy_w2v.files import COMPRESSED_SUFFIXES, PathLike
 from spacy_w2v.formats import keyed_vectors, native, projector, row_files
 from spacy_w2v.formats.content import Rows
@@ -91,6 +91,12 @@ class Destination:
             from spacy_w2v.formats import spacy_pipeline
 
             spacy_pipeline.write(spacy_pipeline.to_spacy(vectors), self.path)
+
+
+def save(vectors: WordVectors, path: PathLike, format: str | None, spaces: str | None) -> None:
+    Destination.of(path, format or "native", spaces).write(vectors)
+    if not format and {*Path(path).suffixes} & {*BY_SUFFIX, *COMPRESSED_SUFFIXES}:
+        warn(f"{path} is a folder in our own format. For another program's file, give a format.")
 
 
 def _format_by_name(path: Path) -> str:

@@ -11,6 +11,7 @@ from spacy_w2v.formats.content import CUT_OFF, Block, Rows
 from spacy_w2v.formats.settings import LoadSettings
 
 NOT_FINITE = "it has a value that is NaN or not finite in float32, as after training diverges"
+MAYBE_MISALIGNED = ", or the rows are misaligned, as when the header has the wrong width"
 SKIP = "or pass --skip-damaged to load the sound rows"
 ENDS_IN_DECIMAL = re.compile(r" \d+\.\d+$")
 LONG_KEY = 40  # bytes; no trainer cuts keys shorter
@@ -48,7 +49,8 @@ def screened(
                 word = error.object.decode(encoding, "replace")
                 if not _is_cut(error):
                     fault = f"the key {word[:40]!r} is not {encoding} (to name another encoding: "
-                    faults.setdefault(index, fault + "--encoding latin-1)")
+                    fault += "--encoding latin-1)" + MAYBE_MISALIGNED * (unit == "row")
+                    faults.setdefault(index, fault)
                 elif index not in faults:
                     mended.add(f"{unit} {block.places[index]}")
             if index in faults:

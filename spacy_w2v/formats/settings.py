@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from spacy_w2v.options import USES, check_encoding, checked, option
+from spacy_w2v.files import check_encoding
+from spacy_w2v.options import USES, checked, option
 
 ROW_FORMATS = ("glove", "word2vec", "word2vec-binary")  # a key and its values, row after row
 READABLE = ("native", *ROW_FORMATS, "gensim", "spacy")

@@ -18,7 +18,7 @@ from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 from thinc.api import get_current_ops, to_numpy
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, warn
 from spacy_w2v.files import reading
 from spacy_w2v.lexicon import Lexicon, Tokenization, load_pipeline
 from spacy_w2v.outputs import marking
@@ -32,6 +32,11 @@ def to_spacy(vectors: WordVectors, nlp: Language | None = None) -> Language:
     if nlp is None:
         nlp = vectors.lexicon.tokenization.pipeline()
         nlp.meta["name"] = "vectors"
+        if names := ", ".join(vectors.lexicon.components):
+            warn(
+                f"The new pipeline has the vectors and the tokenizer, but not {names}. Use "
+                "`spacy package` for a whole pipeline, or attach to put vectors into one."
+            )
     else:
         _check_no_dependants(nlp)
     strings, data = nlp.vocab.strings, get_current_ops().xp.array(vectors.matrix)
@@ -104,7 +109,12 @@ def lexicon_of(vocab: Vocab, name: str) -> tuple[Lexicon, slice | NDArray[np.int
 def from_spacy(nlp: Language, name: str) -> WordVectors:
     lexicon, rows = lexicon_of(nlp.vocab, f"The pipeline {name}")
     folded = nlp.meta.get(META_KEY, {}).get("folded", lexicon.folded)
-    lexicon = replace(lexicon, folded=folded, tokenization=Tokenization.of(nlp))
+    lexicon = replace(
+        lexicon,
+        folded=folded,
+        tokenization=Tokenization.of(nlp),
+        components=tuple(nlp.component_names),
+    )
     matrix = to_numpy(nlp.vocab.vectors.data)[rows]
     for row in np.flatnonzero(~np.isfinite(matrix).all(1))[:1]:
         word = lexicon.words[row]

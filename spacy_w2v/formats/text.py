@@ -172,10 +172,8 @@ def _runs(items: NDArray[Any], length: int) -> NDArray[Any]:
 def _key(text: bytes, line: bytes, layout: Layout) -> bytes:
     """The key in the text before a row's values, where that is not one bare word."""
     key = text.strip(b" \t") or text
-    if layout.delimiter.strip():
-        key = key.removesuffix(layout.delimiter) if text[-1:] in b" " + layout.delimiter else key
-    elif layout.quoted_values:
-        key = key.rstrip(b" \t")
+    if layout.delimiter.strip() and line[len(text)] != layout.delimiter[0]:  # a blank or a quote
+        key = key.removesuffix(layout.delimiter).rstrip(b" \t")
     needs_quotes = layout.delimiter.strip() or (layout.delimiter and re.search(rb'.[",].', key))
     if (layout.quoted_keys or needs_quotes) and QUOTED.fullmatch(key):
         return key[1:-1].replace(b'""', b'"')
@@ -186,7 +184,7 @@ def _key(text: bytes, line: bytes, layout: Layout) -> bytes:
             NUMBER.fullmatch(field) and _decimals(field) >= decimals
         ):
             raise InputError(_fault(line, layout))
-    if layout.delimiter and layout.delimiter in key.strip(layout.delimiter):
+    if layout.delimiter and layout.delimiter in key and key != layout.delimiter:
         raise InputError("it has several cells before its values, where one key is expected")
     return key
 

@@ -3,6 +3,7 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
+from statistics import fmean
 
 import spacy
 from spacy.tokens import DocBin
@@ -43,5 +44,6 @@ def trained_scores(
     truths = [*DocBin().from_disk(data / "test.spacy").get_docs(best.vocab)]
     examples = [spacy.training.Example(best.make_doc(doc.text), doc) for doc in truths]
     scores = best.evaluate(examples)
-    # With one label for each text, micro F1 is accuracy.
-    return scores["cats_micro_f"], scores["cats_macro_f"]
+    tested = {max(doc.cats, key=doc.cats.__getitem__) for doc in truths}
+    macro_f1 = fmean(scores["cats_f_per_type"].get(label, {"f": 0.0})["f"] for label in tested)
+    return scores["cats_micro_f"], macro_f1  # with one label for each text, micro F1 is accuracy

@@ -7,12 +7,10 @@ from typing import Any
 
 from spacy.tokens import DocBin
 
-from spacy_w2v.corpus.lines import decoded
 from spacy_w2v.corpus.records import checked_text, csv_records, jsonl_records
 from spacy_w2v.corpus.sources import format_of
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import reading, streams
-from spacy_w2v.options import check_encoding
+from spacy_w2v.files import check_encoding, decoded, reading, streams
 from spacy_w2v.outputs import marking
 from spacy_w2v.vectors.table import WordVectors
 

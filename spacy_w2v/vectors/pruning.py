@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from spacy_w2v.errors import InputError
 from spacy_w2v.lexicon import Lexicon
 from spacy_w2v.vectors.frequencies import shares
 from spacy_w2v.vectors.queries import check_count
@@ -37,14 +38,18 @@ def prune(
         return vectors.lexicon, vectors.matrix, PruningCost(len(vectors), 0, 0.0, None, [])
     share, words = shares(vectors, counts), vectors.words
     order = np.argsort(-share, kind="stable")
-    kept, dropped = order[:count], order[count:]
-    matrix, norms = np.asarray(vectors.matrix[kept]), vectors.norms[kept]
+    # A row of zeros, as for padding, is no stand-in for a word and needs none itself.
+    kept, has_vector = order[:count], np.asarray(vectors.matrix.any(1))
+    usable, dropped = np.flatnonzero(has_vector[kept]), order[count:][has_vector[order[count:]]]
+    if not (len(usable) and len(dropped)):
+        raise InputError("The rows to keep, or all the others, are zeros. Choose another number.")
+    matrix, norms = np.asarray(vectors.matrix[kept[usable]]), vectors.norms[kept[usable]]
     parts = [
         nearest(matrix, norms, vectors.unit(part)[:, None], 1, device=device)
         for part in np.split(dropped, range(WORDS_AT_ONCE, len(dropped), WORDS_AT_ONCE))
     ]
     targets, cosines = (np.concatenate(side)[:, 0] for side in zip(*parts, strict=True))
-    places = np.empty(len(vectors), np.intp)
+    targets, places = usable[targets], np.full(len(vectors), -1)
     places[kept], places[dropped] = np.arange(count), targets
     place = places.tolist()
     others = vectors.lexicon.spellings | {words[row]: row for row in dropped.tolist()}
@@ -52,11 +57,12 @@ def prune(
         vectors.lexicon,
         words=[words[row] for row in kept.tolist()],
         counts=None if vectors.counts is None else vectors.counts[kept],
-        spellings={key: place[row] for key, row in others.items()},
+        spellings={key: place[row] for key, row in others.items() if place[row] >= 0},
     )
     worst = [
         (words[dropped[at]], lexicon.words[targets[at]], float(cosines[at]))
         for at in np.argsort(cosines, kind="stable")[:5]
     ]
     lost = float(share[dropped].sum())
-    return lexicon, matrix, PruningCost(count, len(dropped), lost, float(cosines.mean()), worst)
+    cost = PruningCost(count, len(dropped), lost, float(cosines.mean()), worst)
+    return lexicon, np.asarray(vectors.matrix[kept]), cost

@@ -53,6 +53,7 @@ class Query:
         return query
 
     def _add(self, vectors: "WordVectors", term: Any, weight: float) -> None:
+        term = getattr(term, "orth_", term)  # a Token
         if isinstance(term, str):
             parts = [term] if term in vectors else OPERATOR.split(term)
             for sign, word in zip(["+", *parts[1::2]], parts[::2], strict=True):

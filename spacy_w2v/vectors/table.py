@@ -115,9 +115,11 @@ class WordVectors:
         return keys.get(word.lower()) if row is None and self.lexicon.folded else row
 
     def row(self, word: str) -> int:
-        row = self.find(word) if isinstance(word, str) else None
+        if not isinstance(word, str):
+            raise UnknownWordError(f"Expected a word as a string, not {type(word).__name__}.")
+        row = self.find(word)
         if row is None:
-            sought = str(word).lower() if self.lexicon.folded else str(word)
+            sought = word.lower() if self.lexicon.folded else word
             hint = suggestion(sought, self.words[:SUGGEST_AMONG])
             raise UnknownWordError(f"{word!r} is not among these {len(self):,} words.{hint}")
         return row
@@ -224,12 +226,12 @@ class WordVectors:
         return WordVectors(lexicon, matrix), cost
 
     def save(
-        self, path: PathLike, format: str = "native", *, replace_spaces: str | None = None
+        self, path: PathLike, format: str | None = None, *, replace_spaces: str | None = None
     ) -> None:
-        """Write the vectors atomically, in any format that `convert` writes."""
-        from spacy_w2v.formats.saving import Destination
+        """Write the vectors atomically, in any format that `convert` writes; "native" if unset."""
+        from spacy_w2v.formats.saving import save
 
-        Destination.of(path, format, replace_spaces).write(self)
+        save(self, path, format, replace_spaces)
 
     def to_spacy(self, nlp: "Language | None" = None) -> "Language":
         """Put the vectors into `nlp`, or into a blank pipeline with their tokenizer."""

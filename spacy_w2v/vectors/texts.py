@@ -50,6 +50,7 @@ def embed(
 
 
 def _words(vectors: "WordVectors", text: Any) -> Iterable[str]:
+    text = [text] if hasattr(text, "is_space") else text  # a Token
     if isinstance(text, str):
         text = vectors.lexicon.nlp.tokenizer(text)
     elif not np.iterable(text) or isinstance(text, bytes):

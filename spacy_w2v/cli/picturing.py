@@ -1,0 +1,81 @@
+"""Commands that draw vectors: plot and report."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import spacy_w2v
+from spacy_w2v.cli import printing
+from spacy_w2v.cli.judging import Analogies, Pairs, ScoreColumn, WordNetPath, checked_files
+from spacy_w2v.cli.wiring import Json, Quiet, Several, TextEncoding, Vectors
+from spacy_w2v.outputs import check_marked, check_not_input
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+
+
+def plot(
+    vectors: Vectors,
+    output: Output,
+    words: Annotated[list[str] | None, typer.Argument(help="Words to draw.")] = None,
+    around: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Draw it and its neighbours.")
+    ] = None,
+    topn: Annotated[int, typer.Option("--topn", "-n", min=1, help="Neighbours of each.")] = 20,
+    pair: Annotated[
+        list[str] | None, typer.Option(metavar="A:B", help="Draw an arrow from A to B.")
+    ] = None,
+    method: Annotated[str, typer.Option(metavar="pca|tsne", help="The projection.")] = "pca",
+    loss: Annotated[bool, typer.Option("--loss", help="Draw the loss curve instead.")] = False,
+    title: Annotated[str | None, typer.Option(help="The picture's title.")] = None,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Draw words or the loss curve as PNG or SVG. With no words, the commonest are drawn."""
+    from spacy_w2v.report.plotting import check_picture
+
+    check_picture(output)
+    pairs: list[Any] = [tuple(text.split(":")) for text in pair or ()]
+    spacy_w2v.plot(
+        spacy_w2v.load(vectors, **options),
+        output,
+        words or (),
+        around=around or (),
+        topn=topn,
+        pairs=pairs,
+        method=method,
+        loss=loss,
+        title=title,
+    )
+    printing.report(as_json, "Wrote {path}", path=str(output))
+
+
+def report(
+    vectors: Several,
+    output: Output,
+    map_words: Annotated[int, typer.Option(min=1, help="How many words to map.")] = 2000,
+    pairs: Pairs = None,
+    analogies: Analogies = None,
+    score_column: ScoreColumn = None,
+    text_encoding: TextEncoding = "utf-8",
+    wordnet: WordNetPath = "",
+    no_wordnet: Annotated[bool, typer.Option("--no-wordnet", help="Leave it out.")] = False,
+    as_json: Json = False,
+    quiet: Quiet = False,
+    **options: Any,
+) -> None:
+    """Write one HTML file with settings, loss, scores, the WordNet comparison and a map."""
+    check_not_input(output, *vectors)
+    check_marked(output, is_folder=False)
+    files = checked_files(
+        text_encoding, pairs=pairs, analogies=analogies, score_column=score_column
+    )
+    spacy_w2v.write_report(
+        {name: spacy_w2v.load(name, **options) for name in vectors},
+        output,
+        map_words=map_words,
+        wordnet=not no_wordnet and (wordnet or True),
+        progress=not quiet,
+        **files,
+    )
+    printing.report(as_json, "Wrote {path}", path=str(output))

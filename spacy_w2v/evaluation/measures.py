@@ -1,0 +1,46 @@
+"""Accuracy and rank correlation over weighted items, so that a bootstrap is only weights."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from spacy_w2v.evaluation.outcomes import Values
+
+RESAMPLES = 1000
+WEIGHTS_AT_ONCE = 1 << 21
+
+
+def ranks(values: Values, weights: Values) -> Values:
+    """Each value's rank when items are repeated as a row of `weights` says. Ties get their mean."""
+    order = np.argsort(values, kind="stable")
+    distinct, starts = np.unique(values[order], return_index=True)
+    sizes = np.add.reduceat(weights[:, order], starts, axis=1)
+    return (sizes.cumsum(1) - (sizes - 1) / 2)[:, distinct.searchsorted(values)]
+
+
+def weighted(values: Values, ratings: Values | None, weights: Values) -> Values:
+    """For each row of `weights`, the mean of `values`, or their Spearman's correlation with
+    `ratings`; NaN where either is constant."""
+    total = weights.sum(1, keepdims=True)
+    if ratings is None:
+        return weights @ values / total[:, 0]
+    first, second = (ranks(side, weights) - (total + 1) / 2 for side in (values, ratings))
+    spread = np.sqrt((weights * first**2).sum(1) * (weights * second**2).sum(1))
+    return (weights * first * second).sum(1) / np.where(spread > 0, spread, np.nan)
+
+
+def statistic(values: Values, ratings: Values | None = None) -> float | None:
+    """None where there are too few items, or too little variety, to give a score."""
+    if len(values) < (1 if ratings is None else 3):
+        return None
+    score = float(weighted(values, ratings, np.ones((1, len(values))))[0])
+    return None if np.isnan(score) else score
+
+
+def resamples(items: int) -> Iterator[Values]:
+    """How often each item is drawn in each resample, the same at every call."""
+    draw, step = np.random.default_rng(0), max(1, WEIGHTS_AT_ONCE // items)
+    for first in range(0, RESAMPLES, step):
+        count = min(step, RESAMPLES - first)
+        drawn = draw.integers(items, size=(count, items)) + items * np.arange(count)[:, None]
+        yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)

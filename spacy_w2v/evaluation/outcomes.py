@@ -1,0 +1,74 @@
+"""What vectors make of each item of a benchmark, under gensim's rules.
+
+Where case is ignored, the commonest spelling stands for the rest. An item with a word beyond the
+vocabulary limit is not covered.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_w2v.evaluation.datasets import Benchmark, Pairs
+from spacy_w2v.vectors.table import WordVectors
+
+COSINES_AT_ONCE = 1 << 24
+Values = NDArray[np.float64]
+
+
+class Vocabulary:
+    """The first `limit` words of some vectors, as a benchmark looks them up."""
+
+    def __init__(self, vectors: WordVectors, limit: int, case_sensitive: bool) -> None:
+        self.vectors, self.words = vectors, vectors.words[:limit]
+        self.fold: Callable[[str], str] = str if case_sensitive else str.upper
+        # Other spellings count only where no word does.
+        spellings = vectors.lexicon.spellings.items()
+        self.rows = {self.fold(key): row for key, row in spellings if row < limit}
+        self.rows |= zip(
+            map(self.fold, reversed(self.words)), reversed(range(len(self.words))), strict=True
+        )
+
+    def outcomes(self, benchmark: Benchmark) -> Values:
+        """Each pair's cosine, or 1 or 0 for a right or wrong answer; NaN where not covered."""
+        rows = np.array(
+            [[self.rows.get(self.fold(w), -1) for w in item] for item in benchmark.items]
+        )
+        covered, values = (rows >= 0).all(1), np.full(len(rows), np.nan)
+        if isinstance(benchmark, Pairs):
+            values[covered] = self.vectors.unit(rows[covered]).prod(1).sum(1)
+        elif covered.any():
+            values[covered] = self._answers(rows[covered, :3]) == rows[covered, 3]
+        return values
+
+    def _answers(self, questions: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The word nearest to b - a + c, those three aside; -1 if there is no other.
+
+        Questions share few words, so each word's cosines are worked out once and then added.
+        """
+        unit = self.vectors.unit(slice(len(self.words)))
+        main = [self.rows[self.fold(word)] for word in self.words]
+        answers, scores = [], np.empty(len(unit), np.float32)
+        for part in _runs(questions, max(3, COSINES_AT_ONCE // len(unit))):
+            asked, places = np.unique(part, return_inverse=True)
+            cosines = unit[asked] @ unit.T
+            for (a, b, c), given in zip(places.reshape(-1, 3).tolist(), part.tolist(), strict=True):
+                np.subtract(cosines[b], cosines[a], out=scores)
+                scores += cosines[c]
+                scores[given] = -np.inf
+                while main[best := scores.argmax()] in given and scores[best] > -np.inf:
+                    scores[best] = -np.inf
+                answers.append(main[best] if scores[best] > -np.inf else -1)
+        return np.array(answers)
+
+
+def _runs(questions: NDArray[np.intp], most_words: int) -> list[NDArray[np.intp]]:
+    """Runs of questions that each have at most so many distinct words."""
+    cuts: list[int] = []
+    words: set[int] = set()
+    for number, question in enumerate(questions.tolist()):
+        words.update(question)
+        if len(words) > most_words:
+            cuts.append(number)
+            words = set(question)
+    return np.split(questions, cuts)

@@ -1,0 +1,1 @@
+"""Where a thesaurus built by people and vectors learned from text agree."""

@@ -1,0 +1,1 @@
+"""Results to tables, pictures and a page."""

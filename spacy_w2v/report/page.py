@@ -1,0 +1,138 @@
+"""`write_report`: one HTML file that needs no network."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spacy_w2v.errors import InputError, NoWordNetError
+from spacy_w2v.evaluation.scores import compare, named
+from spacy_w2v.files import PathLike
+from spacy_w2v.outputs import check_marked, marking
+from spacy_w2v.progress import note
+from spacy_w2v.report import tables
+from spacy_w2v.report.charts import label, loss_chart, map_chart
+from spacy_w2v.report.projection import project
+from spacy_w2v.report.tables import Table, shown
+from spacy_w2v.vectors.queries import check_count
+from spacy_w2v.vectors.table import WordVectors
+
+MOST_MAPPED = 10_000
+NEIGHBORS = 10
+
+
+def write_report(
+    sets: WordVectors | Mapping[str, WordVectors],
+    path: PathLike,
+    *,
+    map_words: int = 2000,
+    wordnet: PathLike | bool = True,
+    progress: bool = True,
+    **scoring: Any,
+) -> Path:
+    """Settings, loss, scores, the WordNet comparison and a map, for one set or named sets.
+
+    `wordnet` is its path, True to use one if it is installed, or False. `scoring` is as for
+    `evaluate`.
+    """
+    import jinja2
+    import vl_convert
+
+    sets = dict(named({"vectors": sets} if isinstance(sets, WordVectors) else sets))
+    check_count("map_words", map_words)
+    if map_words > MOST_MAPPED or not sets:
+        raise InputError(
+            f"A report needs vectors, and maps at most {MOST_MAPPED:,} of their words."
+        )
+    check_marked(path := Path(path), is_folder=False)
+    say = note if progress else lambda message: None
+    scores = compare(sets, **scoring)
+    rated = {
+        key: value for key, value in scoring.items() if key in ("pairs", "score_column", "encoding")
+    }
+    comparisons = _against_wordnet(sets, wordnet, rated, say) if wordnet else {}
+    say("Mapping the commonest words.")
+    losses = {name: vectors.losses for name, vectors in sets.items() if vectors.losses}
+    folder = files(__package__)
+    template = jinja2.Template(folder.joinpath("page.html").read_text("utf-8"), autoescape=True)
+    page = template.render(
+        names=[*map(shown, sets)],
+        settings=_settings(sets),
+        scores=[
+            tables.score_table(scores),
+            *tables.shared_tables(scores),
+            *tables.category_tables(scores),
+        ],
+        comparisons=comparisons,
+        data={
+            "loss": loss_chart(losses) if losses else None,
+            "chart": map_chart(),
+            "maps": [_map(vectors, map_words) for vectors in sets.values()],
+        },
+        library=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;"),
+        script=folder.joinpath("page.js").read_text("utf-8"),
+    )
+    with marking(path) as new:
+        new.write_text(page, "utf-8", "backslashreplace")
+    return path
+
+
+def _settings(sets: dict[str, WordVectors]) -> Table:
+    columns = []
+    for vectors in sets.values():
+        column = {"words": f"{len(vectors):,}", "dim": vectors.dim, **vectors.settings}
+        if record := vectors.record:
+            column |= {"tokens": f"{record.tokens:,}", "seconds": f"{record.seconds:.1f}"}
+        columns.append(column)
+    names = dict.fromkeys(name for column in columns for name in column)
+    rows = [[name, *(str(column.get(name, "")) for column in columns)] for name in names]
+    return Table("", [["", *map(shown, sets)], *rows])
+
+
+def _against_wordnet(
+    sets: dict[str, WordVectors], path: PathLike | bool, rated: dict[str, Any], say: Any
+) -> dict[str, list[Table] | str]:
+    """For each set its tables, or the reason that it has none."""
+    from spacy_w2v.evaluation.wordnet.comparing import WordNet
+
+    try:
+        wordnet = WordNet(None if isinstance(path, bool) else path)
+    except NoWordNetError as error:
+        say(f"The report leaves out the WordNet comparison. {error}")
+        return {"": str(error)}
+    found: dict[str, list[Table] | str] = {}
+    for name, vectors in sets.items():
+        if vectors.lexicon.tokenization.lang not in ("en", "xx"):
+            found[name] = "WordNet covers English only."
+            continue
+        say(f"Comparing {name} with WordNet.")
+        try:
+            survey = wordnet.survey(vectors)
+        except InputError as error:
+            found[name] = str(error)
+            continue
+        ratings = wordnet.ratings(vectors, **rated)
+        found[name] = tables.survey_tables(survey) + tables.rating_tables(ratings)
+    return found
+
+
+def _map(vectors: WordVectors, count: int) -> dict[str, Any]:
+    """The first words' places, and their neighbours among themselves and among all words."""
+    rows = np.flatnonzero(vectors.matrix[:count].any(1)).tolist()
+    if not rows:
+        return {"note": "The first words' vectors are all zeros.", "words": []}
+    words = [vectors.words[row] for row in rows]
+    points, _, how = project(vectors.unit(rows), "tsne")
+    points -= points.min(0) + np.ptp(points, axis=0) / 2
+    points /= np.maximum(np.abs(points).max(0), 1e-9)
+    entries = [
+        {"word": shown(word), "text": label(word), "x": x, "y": y}
+        for word, (x, y) in zip(words, points.round(4).tolist(), strict=True)
+    ]
+    for name, among in (("near", count), ("nearest", None)):
+        answers = vectors.most_similar_batch(words, NEIGHBORS, restrict_vocab=among)
+        for entry, found in zip(entries, answers, strict=True):
+            entry[name] = [[shown(other), round(cosine, 3)] for other, cosine in found]
+    return {"note": f"The first {len(words):,} of {len(vectors):,} words. {how}", "words": entries}

@@ -1,0 +1,184 @@
+"""Results as tables of text, which the command line prints and the report shows."""
+
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spacy_w2v.evaluation.scores import Difference, Part, Score
+    from spacy_w2v.evaluation.wordnet.comparing import WordView
+    from spacy_w2v.evaluation.wordnet.ratings import Agreement
+    from spacy_w2v.evaluation.wordnet.survey import Survey
+
+    Scores = dict[str, dict[str, Score]]  # by set of vectors, then by benchmark
+
+MEASURE_NAMES = {"wup": "Wu-Palmer", "lch": "Leacock-Chodorow"}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    rows: list[list[str]]  # the first names the columns
+
+
+def shown(word: str) -> str:
+    """Vectors can hold control characters, which must not reach a terminal or a picture."""
+    return word if word.isprintable() and word.strip() else repr(word)
+
+
+def _number(value: float | None, form: str = ".3f") -> str:
+    return "no score" if value is None else format(value, form)
+
+
+def _covered(part: "Part") -> str:
+    return f"{_number(part.score)} ({part.covered:,} of {part.total:,} covered)"
+
+
+def _interval(one: "Difference") -> str:
+    span = "too few items" if one.low is None else f"{one.low:+.3f} to {one.high:+.3f}"
+    return f"{one.difference:+.3f} ({span})"
+
+
+def score_table(results: "Scores") -> Table:
+    """A column for each set of vectors, and a row for each benchmark."""
+    rows = [
+        [name, *(_covered(some[name]) for some in results.values()), f"{one.limit:,}", one.case]
+        for name, one in next(iter(results.values())).items()
+    ]
+    return Table("Scores", [["", *results, "vocabulary limit", "case"], *rows])
+
+
+def category_tables(results: "Scores") -> list[Table]:
+    tables = []
+    for name, one in next(iter(results.values())).items():
+        rows = [
+            [shown(kind), *(_covered(some[name].categories[kind]) for some in results.values())]
+            for kind in one.categories
+        ]
+        if rows and any(some[name].covered for some in results.values()):
+            tables.append(Table(f"{name} by category", [["", *results], *rows]))
+    return tables
+
+
+def shared_tables(results: "Scores") -> list[Table]:
+    """Nothing for one set of vectors."""
+    scores, differences = [], []
+    for name in next(iter(results.values())):
+        parts = [part for some in results.values() if (part := some[name].shared)]
+        if parts:
+            scores.append([name, f"{parts[0].covered:,}", *(_number(part.score) for part in parts)])
+        differences += [
+            [name, f"{label} less {other}", _interval(difference)]
+            for label, some in results.items()
+            for other, difference in some[name].differences.items()
+        ]
+    tables = [
+        Table("On the items that all cover", [["", "items", *results], *scores]),
+        Table("Differences on those items", [["", "", "difference (95% interval)"], *differences]),
+    ]
+    return [table for table in tables if len(table.rows) > 1]
+
+
+def word_tables(word: str, views: dict[str, "WordView"]) -> list[Table]:
+    senses = [["sense", "", ""]]
+    for sense in next(iter(views.values())).senses:
+        senses.append([sense.name, "meaning", sense.definition])
+        senses += [
+            ["", name, joint.join(words)]
+            for name, joint, words in (
+                ("synonyms", ", ", sense.synonyms),
+                ("antonyms", ", ", sense.antonyms),
+                ("is a", " > ", sense.hypernyms),
+            )
+            if words
+        ]
+    columns = [
+        [[shown(one.word), f"{one.similarity:.3f}", one.relation] for one in view.neighbors]
+        for view in views.values()
+    ]
+    rows = [
+        [cell for cells in row for cell in cells]
+        for row in zip_longest(*columns, fillvalue=[""] * 3)
+    ]
+    header = [cell for label in views for cell in (label, "cosine", "relation")]
+    return [
+        Table(f"{shown(word)} in WordNet", senses if len(senses) > 1 else [["WordNet lacks it."]]),
+        Table(f"Neighbours of {shown(word)}", [header, *rows]),
+    ]
+
+
+def survey_tables(survey: "Survey") -> list[Table]:
+    every = survey.groups["all"]
+    relations = [
+        [name, f"{every.neighbors[name]:.1%}", f"{every.random[name]:.2%}"]
+        for name in every.neighbors
+    ]
+    by_group = [
+        [name, f"{group.words:,}", *(f"{share:.1%}" for share in group.neighbors.values())]
+        for name, group in survey.groups.items()
+    ]
+    synonyms = [
+        [
+            name,
+            _number(group.synonym_recall, ".1%"),
+            f"{_number(group.synonym_cosine)} ({group.synonym_pairs:,} pairs)",
+            f"{_number(group.antonym_cosine)} ({group.antonym_pairs:,} pairs)",
+            _number(group.auc),
+        ]
+        for name, group in survey.groups.items()
+    ]
+    lacking = [
+        [band, f"{some.share:.1%}", ", ".join(some.commonest)]
+        for band, some in survey.lacking.items()
+    ]
+    return [
+        Table(
+            f"What the {survey.topn} nearest words are to a word, for the {every.words:,} of the "
+            f"first {survey.words:,} words that WordNet has",
+            [["", "neighbours", "random words"], *relations],
+        ),
+        Table(
+            "The same by part of speech and frequency",
+            [["", "words", *every.neighbors], *by_group[1:]],
+        ),
+        Table(
+            "Synonyms and antonyms. AUC is the chance that a synonym is the closer of the two",
+            [
+                ["", f"recall at {survey.topn}", "synonyms' cosine", "antonyms' cosine", "AUC"],
+                *synonyms,
+            ],
+        ),
+        Table("Words that WordNet lacks", [["", "share", "the commonest"], *lacking]),
+    ]
+
+
+def rating_tables(ratings: dict[str, "Agreement"]) -> list[Table]:
+    measures = [MEASURE_NAMES.get(name, name) for name in next(iter(ratings.values())).scores]
+    scores = [
+        [
+            name,
+            f"{one.covered:,} of {one.total:,}",
+            *(
+                _number(score) if score is not None or one.covered < 3 else "constant"
+                for score in one.scores.values()
+            ),
+        ]
+        for name, one in ratings.items()
+    ]
+    pairs = [
+        [name, f"{shown(pair.first)}, {shown(pair.second)}"]
+        + [f"{place:.0%}" for place in (pair.cosine, pair.path, pair.people)]
+        for name, one in ratings.items()
+        for pair in one.vectors_closer + one.wordnet_closer
+    ]
+    tables = [
+        Table(
+            "Correlation with people's ratings, on the same pairs",
+            [["", "pairs", *measures], *scores],
+        ),
+        Table(
+            "The largest disagreements, as the share of pairs that each finds less alike",
+            [["", "pair", "cosine", "WordNet's path", "people"], *pairs],
+        ),
+    ]
+    return tables if pairs else tables[:1]
