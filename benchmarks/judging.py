@@ -33,10 +33,8 @@ def commands(name: str, folder: Path) -> None:
         (["report", "-o", folder / "report.html"], True),
     ):
         result = command(words[0], name, *words[1:], quiet=quiet)
-        changes = [
-            f"{benchmark} {before['score']:.3f} to {result['scores']['after'][benchmark]['score']:.3f}"
-            for benchmark, before in result.get("scores", {}).get("before", {}).items()
-        ]
+        before, after = result.get("scores", {"before": {}, "after": {}}).values()
+        changes = [f"{n} {before[n]['score']:.3f} to {after[n]['score']:.3f}" for n in before]
         cells = f"{result['wall']:.1f}", f"{result['peak_mb']:.0f}", ", ".join(changes)
         row(f"`{words[0]}` {Path(name).name}", *cells)
 
