@@ -48,7 +48,8 @@ def words_chart(
         scale = 1 / (max(span / (size - 2 * MARGIN)) or 0.01)  # pixels for each unit
         origin = points.min(0) + span / 2 - size / 2 / scale
         pixels = (points - origin) * scale
-        if placed := labels.place(pixels, texts, size):
+        lines = pixels[np.array(arrows, int).reshape(-1, 2)]
+        if placed := labels.place(pixels, texts, size, lines):
             centres, edges = placed
             far = np.abs(edges - pixels).max(1) > labels.DOT + 2
             if far.mean() < 0.2 or growth >= 3:
@@ -61,7 +62,7 @@ def words_chart(
         cells = zip(*columns.values(), strict=True)
         return {"values": [dict(zip(columns, row, strict=True)) for row in cells]}
 
-    tails, heads = pixels[np.array(arrows, int).reshape(-1, 2).T]
+    tails, heads = lines[:, 0], lines[:, 1]
     angles = np.arctan2(*(heads - tails).T)  # clockwise from straight up
     heads = heads - 9 * np.stack([np.sin(angles), np.cos(angles)], 1)
     ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}

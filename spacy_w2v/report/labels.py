@@ -25,11 +25,14 @@ def width(text: str) -> float:
     return FONT_SIZE * sum(map(ems, text)) + 2
 
 
-def place(points: Points, texts: list[str], size: Points) -> tuple[Points, Points] | None:
+def place(
+    points: Points, texts: list[str], size: Points, lines: Points
+) -> tuple[Points, Points] | None:
     """Each label's centre, and the point of its edge that is nearest to its own point.
 
     None if they do not fit within `size`. Every label tries one ring before any tries the next,
-    and the most crowded points go first.
+    and the most crowded points go first. Where it can, a label also keeps off the `lines`,
+    (lines, 2 ends, 2).
     """
     count, halves = len(points), np.array([[width(text), FONT_SIZE + 3] for text in texts]) / 2
     centres, extents = np.tile(points, (2, 1)), np.full((2 * count, 2), float(DOT))
@@ -37,11 +40,14 @@ def place(points: Points, texts: list[str], size: Points) -> tuple[Points, Point
     directions = np.stack([np.cos(ANGLES), np.sin(ANGLES)], 1)
     directions /= np.abs(directions).max(1, keepdims=True)
     waiting = np.argsort(-crowds, kind="stable").tolist()
-    for radius in range(DOT + 1, int(size.min() / 4), STEP):
+    along = np.linspace(lines[:, 0], lines[:, 1], 60).reshape(-1, 2)
+    rings = [(radius, along[:0]) for radius in range(DOT + 1, int(size.min() / 4), STEP)]
+    for radius, avoided in [(DOT + 1, along), *rings]:
         for label in [*waiting]:
             half = halves[label]
             tried = points[label] + (half + radius) * directions
             clear = (np.abs(tried[:, None] - centres) >= half + extents).any(2).all(1)
+            clear &= (np.abs(tried[:, None] - avoided) >= half).any(2).all(1)
             clear &= ((tried >= half) & (tried <= size - half)).all(1)
             if clear.any():
                 centres[count + label], extents[count + label] = tried[clear.argmax()], half
