@@ -38,9 +38,11 @@ def run_gensim(text: Path, settings: dict[str, Any], seed: int) -> list[float]:
         sg=settings["method"] == "skipgram",
         vector_size=settings["dim"],
         alpha=settings["learning_rate"],
+        hs=settings.get("loss") == "hierarchical",
+        negative=settings["negative"] or 0,
         seed=seed,
         workers=cores(),
-        **{name: settings[name] for name in ("window", "negative", "sample", "min_count")},
+        **{name: settings[name] for name in ("window", "sample", "min_count")},
     )
     model.build_vocab(corpus_file=str(text))
     counted = time.perf_counter()

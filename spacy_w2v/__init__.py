@@ -14,6 +14,7 @@ _HOMES = {
     "check": "pipeline.coverage",
     "compare": "evaluation.scores",
     "convert": "formats.loading",
+    "count_matrix": "training.run",
     "evaluate": "evaluation.scores",
     "load": "formats.loading",
     "package": "pipeline.wheel",
@@ -30,6 +31,7 @@ __all__ = [
     "check",
     "compare",
     "convert",
+    "count_matrix",
     "evaluate",
     "load",
     "package",
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
     from spacy_w2v.pipeline.wheel import package
     from spacy_w2v.report.page import write_report
     from spacy_w2v.report.plotting import plot
-    from spacy_w2v.training.run import train
+    from spacy_w2v.training.run import count_matrix, train
     from spacy_w2v.vectors.table import WordVectors
 
 

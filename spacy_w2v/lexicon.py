@@ -121,8 +121,8 @@ class Lexicon:
     def write(self, folder: Path) -> dict[str, Any]:
         """Write the lexicon's files, and return its part of the folder's manifest."""
         spellings = sorted(sorted(self.spellings), key=self.spellings.__getitem__)
-        _write_strings(folder / "words.json", self.words)
-        _write_strings(folder / "spellings.json", spellings)
+        write_strings(folder / "words.json", self.words)
+        write_strings(folder / "spellings.json", spellings)
         np.save(folder / "spelling_rows.npy", np.array(sorted(self.spellings.values()), "<i4"))
         if self.counts is not None:
             np.save(folder / "counts.npy", self.counts)
@@ -137,10 +137,10 @@ class Lexicon:
         count = manifest["words"] if limit is None else min(limit, manifest["words"])
         rows = np.load(folder / "spelling_rows.npy", mmap_mode="r")
         rows = rows[: np.searchsorted(rows, count)]
-        spellings = _read_strings(folder / "spellings.json", len(rows))
+        spellings = read_strings(folder / "spellings.json", len(rows))
         counted = "counts.npy" in manifest["files"]
         return cls(
-            _read_strings(folder / "words.json", count),
+            read_strings(folder / "words.json", count),
             np.array(np.load(folder / "counts.npy", mmap_mode="r")[:count]) if counted else None,
             dict(zip(spellings, rows.tolist(), strict=True)),
             manifest["folded"],
@@ -148,12 +148,12 @@ class Lexicon:
         )
 
 
-def _write_strings(path: Path, strings: list[str]) -> None:
+def write_strings(path: Path, strings: list[str]) -> None:
     """A JSON array with one string on each line, so that its start can be read alone."""
     path.write_bytes(json.dumps(strings, ensure_ascii=False, separators=(",\n", ":")).encode())
 
 
-def _read_strings(path: Path, count: int) -> list[str]:
+def read_strings(path: Path, count: int) -> list[str]:
     with path.open("rb") as file:
         head = b"".join(islice(file, count)).rstrip(b",\n]")
     strings: list[str] = json.loads(head + b"]") if count else []

@@ -13,6 +13,8 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
 from spacy_w2v.kernels.batch import Batch, Rule
+from spacy_w2v.kernels.glove import Counts
+from spacy_w2v.kernels.glove_gpu import TritonGlove
 from spacy_w2v.kernels.gpu import LAUNCH, TritonKernel
 
 TYPES = {torch.float32: "*fp32", torch.int32: "*i32", int: "i32", float: "fp32"}
@@ -34,13 +36,23 @@ def shared_memory(kernel, arguments, capability):
 
 
 def main(capability):
-    sizes, numbers = {}, torch.zeros(64, dtype=torch.int32)
-    for cbow, dim, window in [(False, 128, 5), (True, 1024, 40), (False, 1, 5)]:
-        model = TritonKernel(np.zeros((4, dim), "f"), Rule(cbow, window, 5), "cpu", 64)
+    sizes, numbers, floats = {}, torch.zeros(64, dtype=torch.int32), torch.zeros(64)
+    launches = {}
+    for cbow, dim, window, loss in [
+        *[(False, 128, 5, "negative"), (True, 1024, 40, "negative"), (False, 1, 5, "negative")],
+        *[(False, 100, 5, "hierarchical"), (True, 100, 5, "sampled")],
+    ]:
+        model = TritonKernel(np.zeros((4, dim), "f"), Rule(cbow, window, 5, loss), "cpu", 64)
         batch = Batch(numbers, numbers, numbers, numbers[:1], numbers[None], window)
-        for kernel, _, arguments in model.launches(batch, 0.1, torch.zeros(1, 2)):
-            name = f"{kernel.fn.__name__} cbow={cbow} dim={dim}"
-            sizes[name] = shared_memory(kernel, arguments, capability)
+        launches[f"cbow={cbow} dim={dim} {loss}"] = model.launches(batch, 0.1, floats)
+    for dim in (50, 1024):
+        glove = TritonGlove(np.zeros((2, 4, dim), "f"), "cpu", 64)
+        launches[f"dim={dim}"] = glove.launches(
+            Counts(numbers, numbers, floats, floats), floats, floats
+        )
+    for case, some in launches.items():
+        for kernel, _, arguments in some:
+            sizes[f"{kernel.fn.__name__} {case}"] = shared_memory(kernel, arguments, capability)
     print(json.dumps(sizes))
 
 

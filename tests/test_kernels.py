@@ -12,9 +12,11 @@ from spacy_w2v.kernels.batch import Batch, Rule, Tiling
 from spacy_w2v.kernels.cpu import MOST_CONTEXTS, CpuKernel, paces_for
 from spacy_w2v.kernels.reference import TorchKernel
 from spacy_w2v.machine import has_gpu
+from spacy_w2v.vectors.frequencies import noise_shares
+from spacy_w2v.vectors.tree import huffman_paths
 
 DEVICE = "cuda" if has_gpu() else "cpu"
-ARRAYS = ("words", "before", "after", "starts", "negatives")
+ARRAYS = ("words", "before", "after", "starts", "negatives", "paths", "log_noise")
 needs_triton = pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
 both_models = pytest.mark.parametrize("cbow", [False, True], ids=["skipgram", "cbow"])
 
@@ -28,7 +30,8 @@ def random_batch(rule, tile, shared, *, rows=40, tiles=3, longest=30):
     after = np.minimum(after, np.arange(count)[::-1])
     radii = draw.integers(1, rule.window + 1, count) if rule.cbow else rule.window
     reach = min(rule.window, longest - 1)
-    size = count + tiles * shared
+    shared = 0 if rule.loss in ("hierarchical", "softmax") else shared
+    size, counts = count + tiles * shared, 10 * rows // np.arange(1, rows + 1)
     drawn = draw.integers(0, rows, size)
     arrays = (drawn[:count], np.minimum(before, radii), np.minimum(after, radii))
     return Batch(
@@ -36,11 +39,14 @@ def random_batch(rule, tile, shared, *, rows=40, tiles=3, longest=30):
         (draw.permutation(tiles) * tile + reach).astype(np.int32),
         drawn[count:].reshape(tiles, shared).astype(np.int32),
         reach,
+        huffman_paths(counts) if rule.loss == "hierarchical" else None,
+        np.log(noise_shares(counts), dtype="f") if rule.loss == "sampled" else None,
     )
 
 
 def on_device(batch, device):
-    return replace(batch, **{k: torch.from_numpy(getattr(batch, k)).to(device) for k in ARRAYS})
+    arrays = {k: array for k in ARRAYS if (array := getattr(batch, k)) is not None}
+    return replace(batch, **{k: torch.from_numpy(array).to(device) for k, array in arrays.items()})
 
 
 def random_tables(dim, rows=40, scale=1.5):

@@ -61,6 +61,7 @@ def test_a_zip_opens_by_its_path_and_in_nltks_folder(wordnet, tmp_path, monkeypa
         ("lion", "tiger", "sister"),
         ("big", "huge", "other link"),
         ("was", "washington", "unrelated"),
+        ("discuss", "discus", "unrelated"),
         ("cat", "zxqv", "not in WordNet"),
     ],
 )
@@ -114,7 +115,10 @@ def test_measures_against_ratings(wordnet, write):
 
 
 def test_retrofitting_reaches_the_papers_fixed_point(wordnet):
-    vectors = WordVectors(["car", "auto", "cat"], [[3, 0], [0, 2], [0.1, 0.7]])
+    vectors = WordVectors(
+        ["car", "auto", "cat", "or", "surgery", "men", "manpower"],
+        [[3, 0], [0, 2], *[[0.1, 0.7]] * 5],
+    )
     fitted, change = wordnet.retrofit(vectors, rounds=30)
     assert fitted.matrix[:2] == pytest.approx(np.array([[6, 3], [2, 4]]) / 5**0.5)
     assert (fitted["cat"] == vectors["cat"]).all()

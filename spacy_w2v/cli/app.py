@@ -10,6 +10,7 @@ READ_VECTORS: list[Function] = [
     *(making.package, reshaping.convert, reshaping.attach),
     *(reshaping.center, reshaping.prune, reshaping.retrofit),
     *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out, queries.embed),
+    *(queries.predict, queries.search),
     *(judging.evaluate, judging.wordnet, judging.check, picturing.plot, picturing.report),
 ]
 

@@ -1,5 +1,6 @@
 """Commands that draw vectors: plot and report."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,12 @@ from spacy_w2v.cli.wiring import Json, Quiet, Several, TextEncoding, Vectors
 from spacy_w2v.outputs import check_marked, check_not_input
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
+
+
+def _halves(text: str, words: Container[str]) -> Any:
+    """Words may hold colons themselves."""
+    ways = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
+    return max(ways, key=lambda way: sum(word in words for word in way), default=text)
 
 
 def plot(
@@ -35,14 +42,14 @@ def plot(
     from spacy_w2v.report.plotting import check_picture
 
     check_picture(output)
-    pairs: list[Any] = [tuple(text.split(":")) for text in pair or ()]
+    table = spacy_w2v.load(vectors, **options)
     spacy_w2v.plot(
-        spacy_w2v.load(vectors, **options),
+        table,
         output,
         words or (),
         around=around or (),
         topn=topn,
-        pairs=pairs,
+        pairs=[_halves(text, table) for text in pair or ()],
         method=method,
         loss=loss,
         title=title,

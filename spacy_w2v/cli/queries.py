@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, report
+from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, print_table, report
 from spacy_w2v.cli.wiring import (
     Device,
     Json,
@@ -151,3 +151,28 @@ def embed(
         np.save(file, rows)
     sentence = "Wrote {path}: {texts:,} texts, {dim} dimensions."
     report(as_json, sentence, path=str(output), texts=len(rows), dim=table.dim)
+
+
+def predict(
+    vectors: Vectors, words: list[str], topn: Top = 10, as_json: Json = False, **options: Any
+) -> None:
+    """List a word's likeliest context words, or the likeliest missing word among several."""
+    found = spacy_w2v.load(vectors, **options).likely_missing(words, topn)
+    if as_json:
+        print_json([{"word": word, "probability": chance} for word, chance in found])
+    else:
+        print_neighbors(f"Likeliest {'amid' if words[1:] else 'near'} {' '.join(words)}:", found)
+
+
+def search(
+    vectors: Vectors, query: list[str], topn: Top = 10, as_json: Json = False, **options: Any
+) -> None:
+    """Rank an LSA model's documents for a text, or a pair-pattern model's pairs for A:B."""
+    table = spacy_w2v.load(vectors, **options)
+    if table.settings.get("method") == "lsa":
+        import_spacy_without_torch()
+    hits = table.search(" ".join(query), topn)
+    if as_json:
+        print_json([hit._asdict() for hit in hits])
+    else:
+        print_table([[f"{hit.similarity:.3f}", str(hit.number), shown(hit.label)] for hit in hits])

@@ -13,11 +13,15 @@ from pathlib import Path
 from statistics import mode
 
 from spacy_w2v.errors import InputError, warn
-from spacy_w2v.evaluation.sheets import Row, number, read_rows
+from spacy_w2v.evaluation.sheets import WORD_COLUMN, Row, number, read_rows
 from spacy_w2v.files import PathLike, gensim_data
 
-WORD_COLUMN = re.compile(r"(?i)(word|term|item|w)?[ _-]?[1-4a-d]|(word|term|item)s?|\w+[ _]?[1-4]")
-SCORE_COLUMN = re.compile(r"(?i)^(?!sd|std).*(mean|score|rating|gold|sim.?lex|similarity|^sim$)")
+SCORE_COLUMN = re.compile(
+    r"(?i)([\W_]*(human|gold|mean|av(era)?ge?|score|rating|judge?ment|relatedness"
+    r"|sim(ilarity|.?lex.?999)?))+\W*"
+)
+PLAIN_WORD_COLUMN = re.compile(r"(?i)(word|term|w) ?_?[12]")
+TAG = re.compile(r"(?i)[nvajr]|noun|verb|adj|adv|nn|vb|jj")
 CATEGORY_COLUMN = re.compile(r"(?i)categor|section|type|relation")
 TAGGED = re.compile(r".+-[nvj]")  # as in MEN's lemma form
 Paths = PathLike | Iterable[PathLike] | None
@@ -82,14 +86,20 @@ def read_pairs(path: Path, score_column: str | int | None = None, encoding: str 
 
     def is_pair(row: Row) -> bool:
         """Column names can be numbers too: raters', or a data frame's."""
-        numbered = [str(n) for n in range(len(row.cells))]
-        named = all(re.fullmatch(r"(?i)(word|term) ?_?[12]", row.cell(at)) for at in words[:2])
+        cells = [*filter(None, row.cells)]
+        numbered = cells == [str(n) for n in range(len(cells))]
+        named = sum(map(bool, map(PLAIN_WORD_COLUMN.fullmatch, cells))) > 1
         rated = any(number(row.cell(at)) is not None for at in numbers)
-        return rated and not named and len(row.cells) > 2 and row.cells != numbered
+        return rated and len(row.cells) > 2 and not (named or numbered)
 
     header, rows = _split(path, rows, is_pair, max(words[1], numbers[0]))
-    first, second = _named(header, numbers, 2) or _varied(rows, words, 2)[:2]
-    score = _score_column(path, header, [n for n in numbers if n > second] or numbers, score_column)
+    plain = [at for at, name in enumerate(header.cells) if PLAIN_WORD_COLUMN.fullmatch(name)]
+    untagged = [at for at in words if not all(TAG.fullmatch(row.cell(at)) for row in rows)]
+    if len(plain) != 2 and len(untagged) < 2:
+        raise _not_rows(path, rows, "two words and a rating", "--analogies")
+    first, second = plain if len(plain) == 2 else _varied(rows, untagged, 2)[:2]
+    numbers = [at for at in numbers if at > second] or numbers
+    score = _score_column(path, header, rows, numbers, score_column)
     items, ratings, width = [], [], max(len(header.cells), words[-1] + 1, numbers[-1] + 1)
     for row in rows:
         pair, rating = (row.cell(first), row.cell(second)), number(row.cell(score))
@@ -114,7 +124,8 @@ def read_questions(path: Path, encoding: str = "utf-8") -> Questions:
 
     def is_item(row: Row) -> bool:
         names = sum(bool(WORD_COLUMN.fullmatch(cell)) for cell in row.cells)
-        return is_section(row) or (len(row.cells) == width and names < 3)
+        repeats = row.cells[:2] == row.cells[2:4]  # as in: country, capital, country, capital
+        return is_section(row) or (len(row.cells) == width and names < 3 and not repeats)
 
     header, rows = _split(path, rows, is_item, words[3])
     labels = [at for at in words if CATEGORY_COLUMN.search(header.cell(at))]
@@ -182,17 +193,24 @@ def _named(header: Row, numbers: list[int], count: int) -> list[int]:
     return columns if len(columns) == count else []
 
 
-def _score_column(path: Path, header: Row, numbers: list[int], wanted: str | int | None) -> int:
+def _score_column(
+    path: Path, header: Row, rows: list[Row], numbers: list[int], wanted: str | int | None
+) -> int:
     names = {header.cell(at) or str(at + 1): at for at in numbers}
-    if wanted:
+    if len(numbers) == 1:
+        found = numbers
+    elif wanted:
         choices = {str(at + 1): at for at in numbers} | {n.lower(): at for n, at in names.items()}
         found = [choices[name] for name in [str(wanted).lower()] if name in choices]
-    else:
-        found = [at for name, at in names.items() if SCORE_COLUMN.match(name)]
-        found = found or (numbers[:1] if len(numbers) == 1 or not header.cells else [])
+    elif header.cells:
+        found = [at for name, at in names.items() if SCORE_COLUMN.fullmatch(name)]
+    else:  # two columns of whole numbers may be one, split at its decimal comma
+        is_split = all((row.cell(numbers[0]) + row.cell(numbers[1])).isdigit() for row in rows)
+        found = [] if is_split else numbers[:1]
     if len(found) != 1:
+        lacks = f" It has no numbers under {wanted!r}." if wanted else ""
         raise InputError(
-            f"{path}: which column holds the ratings? Pass --score-column with one of: "
+            f"{path}: which column holds the ratings?{lacks} Pass --score-column with one of: "
             + ", ".join(names)
         )
     return found[0]

@@ -24,7 +24,12 @@ class Vocabulary:
         self.fold: Callable[[str], str] = str if case_sensitive else str.upper
         # Other spellings count only where no word does.
         spellings = vectors.lexicon.spellings.items()
-        self.rows = {self.fold(key): row for key, row in spellings if row < limit}
+        exact = case_sensitive and vectors.lexicon.folded  # then `King` has no row of its own
+        self.rows = {
+            self.fold(key): row
+            for key, row in spellings
+            if row < limit and not (exact and key != key.lower())
+        }
         self.rows |= zip(
             map(self.fold, reversed(self.words)), reversed(range(len(self.words))), strict=True
         )

@@ -13,6 +13,10 @@ from spacy_w2v.files import lines_of
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
 COMMENT = re.compile(r'\s*"?#|sep=.$')
+WORD_COLUMN = re.compile(
+    r"(?i)(word|term|item|w)?[ _-]?[1-4a-d]|(word|term|item)s?|\w+[ _]?[1-4]"
+    r"|first|second|third|fourth|answer|expected"
+)
 OPEN_QUOTE = re.compile(r'(.*[\t;,|])?"[^"]*')
 LONGEST_LINE = 100_000  # characters
 
@@ -26,14 +30,20 @@ class Row(NamedTuple):
 
 
 def read_rows(path: Path, encoding: str) -> list[Row]:
-    """The rows that are no comment, under the separator that gives most of them three cells."""
+    """The rows that are no comment, under the separator that gives most of them three cells.
+
+    A comment that names the columns is a row too.
+    """
     if path.suffix.lower() in SPREADSHEETS:
         raise InputError(f"{path} is a spreadsheet. Save it as CSV first.")
-    lines = []
+    lines: list[tuple[int, str]] = []
+    remark = 0, ""  # the last comment above the rows
     for number, line in enumerate(lines_of(path, encoding), 1):
         if len(line) > LONGEST_LINE:
             raise InputError(f"{path}, line {number} is too long for a benchmark. Check the path.")
-        if line.strip() and not COMMENT.match(line):
+        if COMMENT.match(line):
+            remark = remark if lines else (number, line.lstrip("# "))
+        elif line.strip():
             lines.append((number, line))
     ways: list[Callable[[str], list[str]]] = [partial(_cells, mark) for mark in "\t;,|"]
     sample = [line for _, line in lines[:200]]
@@ -44,6 +54,9 @@ def read_rows(path: Path, encoding: str) -> list[Row]:
     rows = [Row(number, cells) for number, line in lines if (cells := split(line))]
     if not rows:
         raise InputError(f"{path} is empty. Check the path.")
+    names = split(remark[1])
+    if len(names) == len(rows[0].cells) and sum(map(bool, map(WORD_COLUMN.fullmatch, names))) > 1:
+        rows.insert(0, Row(remark[0], names))
     return rows
 
 

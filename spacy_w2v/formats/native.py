@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_w2v.lexicon import Lexicon
+from spacy_w2v.lexicon import Lexicon, read_strings, write_strings
 from spacy_w2v.outputs import VECTORS
-from spacy_w2v.vectors.record import Matrix, Record
+from spacy_w2v.vectors.record import Items, Matrix, Record
 from spacy_w2v.vectors.table import WordVectors
 
 ROWS_PER_WRITE = 16_384
@@ -26,6 +26,13 @@ def write(vectors: WordVectors, path: Path) -> None:
             _write_table(folder / "matrix.npy", shape, vectors.matrix.__getitem__)
             return
         manifest["training"] = {name: getattr(record, name) for name in RECORDED}
+        if record.singular_values:
+            manifest["singular_values"] = record.singular_values
+        if items := record.items:
+            write_strings(folder / "items.json", items.labels)
+            _write_table(
+                folder / "items.npy", (len(items.labels), vectors.dim), items.matrix.__getitem__
+            )
         _write_table(folder / "input.npy", shape, record.inputs.__getitem__)
         _write_table(folder / "output.npy", shape, record.outputs.__getitem__)
         if record.settings["use"] == "sum":
@@ -48,7 +55,11 @@ def read(path: Path) -> WordVectors:
         return np.load(path / name, mmap_mode="r")
 
     with VECTORS.opening(path) as manifest:
-        record = None
+        record = items = None
+        if "items.npy" in manifest["files"]:
+            matrix = table("items.npy")
+            items = Items(read_strings(path / "items.json", len(matrix)), matrix)
         if "training" in manifest:
-            record = Record(table("input.npy"), table("output.npy"), **manifest["training"])
+            more = {"singular_values": manifest.get("singular_values", []), "items": items}
+            record = Record(table("input.npy"), table("output.npy"), **manifest["training"], **more)
         return WordVectors(Lexicon.read(path, manifest), table(manifest["matrix"]), record)

@@ -15,6 +15,15 @@ pairings. With h the mean of the bag and s = h . target,
 
 The target's gradient is error * h. Every row of the bag receives the whole of error * target,
 as in word2vec.c (Mikolov and others, 2013, arXiv:1310.4546).
+
+That is negative sampling. The other losses change it thus:
+
+    hierarchical  No negatives. Each target gives way to the nodes on its word's path, labelled
+                  with the turns taken.
+    sampled       With Q the chance of drawing a word, c = s - log Q. A positive's s becomes its
+                  c - log(sum of exp(c) over the negatives), and the negatives have no loss of
+                  their own: they share the positives' summed error, negated, by softmax(c).
+    softmax       No negatives. A positive's loss is weight * -log softmax(h . all targets).
 """
 
 from dataclasses import dataclass, replace
@@ -30,7 +39,7 @@ Table = NDArray[np.float32]
 
 @dataclass(frozen=True)
 class Batch:
-    """Positions to train on. All arrays are int32.
+    """Positions to train on. Arrays of rows and positions are int32.
 
     The three arrays over positions are padded with positions that have no contexts, so that a
     kernel may read from `reach` before any tile's start to `reach` after its end.
@@ -42,6 +51,9 @@ class Batch:
     starts: Array  # (tiles,) each tile's first position, in training order
     negatives: Array  # (tiles, N) rows that a tile's positions share
     reach: int  # the largest of `before` and `after`
+    # Over the vocabulary, for the losses that need them.
+    paths: Array = None  # (rows, depth) 2 * node + label for each turn, then -1
+    log_noise: Array = None  # (rows,) log Q, in float32
 
     def tiles(self, first: int, count: int) -> "Batch":
         """A view of some of the tiles."""
@@ -55,7 +67,8 @@ class Rule:
 
     cbow: bool
     window: int
-    negative: int  # negatives per positive pairing, in expectation
+    negative: int  # negatives per positive pairing, in expectation; if sampled, per position
+    loss: str = "negative"
 
     @property
     def taper(self) -> float:
@@ -80,9 +93,7 @@ class Tiling:
 class Kernel(Protocol):
     """The owner of the input and output tables while they train."""
 
-    tiling: Tiling
-
-    def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
+    def update(self, batch: Any, first_rate: float, last_rate: float) -> tuple[float, float]:
         """Train on the batch at a linearly falling rate.
 
         Returns the summed loss, and the summed weight of the pairings with label 1.

@@ -23,6 +23,14 @@ OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 inlined = njit(forceinline=True, no_cpython_wrapper=True, **OPTIONS)
 
 
+def aligned(rows: int, width: int) -> Table:
+    """A matrix of zeros that starts on a cache line, padded to a multiple of `LANES` columns."""
+    width = -(-width // LANES) * LANES
+    memory = np.zeros(rows * width + CACHE_LINE // 4, F)
+    skip = -memory.ctypes.data % CACHE_LINE // 4
+    return memory[skip : skip + rows * width].reshape(rows, width)
+
+
 @inlined
 def enqueue(queue: Array, table: Table, rows: Array) -> None:
     """Push the rows' cache lines on a stack of addresses, whose height is `queue[0]`."""
@@ -137,7 +145,17 @@ def add_clipped(
 
 
 @inlined
-def logistic(scores: Table, weights: Table, first: int, last: int, i: int, label: float) -> F:
+def decay(size: Array) -> Array:
+    """exp(-size) for a vector of sizes from 0 up, within 1e-4, by a polynomial."""
+    x = min(size, 16.0) * (-1 / 16)
+    small = (((x * (1 / 25) + 1 / 6) * x + 1 / 2) * x + 1.0) * x + 1.0
+    for _ in range(4):
+        small = small * small
+    return small
+
+
+@inlined
+def logistic(scores: Table, weights: Table, labels: Array, first: int, last: int, i: int) -> F:
     """Turn scores[first:last, i:i+LANES] into errors, in place, and return their loss.
 
     Polynomials stand in for exp and log; both results are within 1e-4 of the exact ones.
@@ -145,15 +163,12 @@ def logistic(scores: Table, weights: Table, first: int, last: int, i: int, label
     loss = zero = zeros(1)
     for j in range(first, last):
         score, weight = load(scores, j, i, zero), load(weights, j, i, zero)
-        size = copysign(score, 1.0)
-        x = min(size, 16.0) * (-1 / 16)
-        small = (((x * (1 / 25) + 1 / 6) * x + 1 / 2) * x + 1.0) * x + 1.0
-        for _ in range(4):
-            small = small * small  # ends as exp(-size)
+        size, label = copysign(score, 1.0), labels[np.uint64(j)]
+        small = decay(size)
         log = small * -0.01741
         for coefficient in (0.08269, -0.19036, 0.31575, -0.49737, 0.99985):
             log = (log + coefficient) * small  # ends as log(1 + small)
         loss = loss + weight * (log + (size + score) * 0.5 - score * label)
         above_half = copysign((zero + 1.0) / (small + 1.0) - 0.5, score)
-        store(scores, j, i, weight * (zero + (label - 0.5) - above_half))
+        store(scores, j, i, weight * (zero + (label - F(0.5)) - above_half))
     return total(loss)

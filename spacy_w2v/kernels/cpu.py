@@ -3,9 +3,9 @@
 import numpy as np
 
 from spacy_w2v.kernels.batch import Array, Batch, Rule, Table, Tiling
-from spacy_w2v.kernels.blocks import BLOCK, CACHE_LINE, F
-from spacy_w2v.kernels.simd import LANES
-from spacy_w2v.kernels.tile import HANDS, TILE, Scratch, train_tiles
+from spacy_w2v.kernels.blocks import BLOCK, CACHE_LINE, F, aligned
+from spacy_w2v.kernels.scratch import HANDS, TILE, Scratch
+from spacy_w2v.kernels.tile import train_tiles
 
 # A tile makes all its updates to a row from the same weights, and too many overshoot. The clip
 # stops that with wide windows. It is high because it holds back a row's negatives more than its
@@ -28,55 +28,55 @@ def paces_for(shares: Array, contexts: float) -> Array:
 class CpuKernel:
     """Any number of threads may call `update` at once."""
 
-    def __init__(self, inputs: Table, rule: Rule, paces: Array) -> None:
-        self.rule, self.paces, self.clip = rule, paces, CLIP
+    def __init__(self, inputs: Table, rule: Rule, paces: Array, output_paces: Array = None) -> None:
+        self.rule, self.clip = rule, CLIP
+        self.paces = paces, paces if output_paces is None else output_paces
         hands = HANDS if rule.cbow else 1
         self.tiling = Tiling(TILE, 32 if rule.cbow else 20, BLOCK * hands, hands)
         rows, self.dim = inputs.shape
-        width = -(-self.dim // LANES) * LANES
-        self.inputs, self.outputs = _aligned(rows, width), _aligned(rows, width)
+        self.inputs, self.outputs = aligned(rows, self.dim), aligned(rows, self.dim)
         self.inputs[:, : self.dim] = inputs
         # An empty batch compiles the kernel or loads it from disk, before anything is timed.
         none = np.zeros(0, np.int32)
         self.update(Batch(none, none, none, none, none.reshape(0, BLOCK), 0), 0, 0)
 
     def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
+        paths = np.zeros((0, 1), np.int32) if batch.paths is None else batch.paths
+        log_noise = np.zeros(0, F) if batch.log_noise is None else batch.log_noise
+        positions = batch.words, batch.before, batch.after, batch.starts
         return train_tiles(
             self.inputs,
             self.outputs,
-            (batch.words, batch.before, batch.after, batch.starts, batch.negatives, batch.reach),
-            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.clip), self.paces),
+            (*positions, batch.negatives, batch.reach, paths, log_noise),
+            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.clip), *self.paces),
             (float(first_rate), float(last_rate)),
-            self._scratch(batch),
+            self._scratch(batch, paths.shape[1]),
         )
 
     def tables(self) -> tuple[Table, Table]:
         return _unpadded(self.inputs, self.dim), _unpadded(self.outputs, self.dim)
 
-    def _scratch(self, batch: Batch) -> Scratch:
+    def _scratch(self, batch: Batch, depth: int) -> Scratch:
         width = self.inputs.shape[1]
-        targets = batch.negatives.shape[1] + TILE + 2 * batch.reach + BLOCK
+        shared, span = batch.negatives.shape[1], TILE + 2 * batch.reach
+        targets = shared + span * depth + BLOCK
         dealt = np.argsort(np.arange(TILE) % HANDS, kind="stable")
         return Scratch(
-            frame=_aligned(4, TILE),
+            frame=aligned(5, TILE),
             spans=np.zeros((TILE // BLOCK, 2), np.int64),
-            window=_aligned(targets, TILE),
-            hidden=_aligned(TILE, width),
-            gradient=_aligned(TILE, width),
+            window=aligned(targets, TILE),
+            hidden=aligned(TILE, width),
+            gradient=aligned(TILE, width),
             rows=np.zeros(targets, np.int32),
-            vectors=_aligned(targets, width),
-            scores=_aligned(targets, TILE),
-            weights=_aligned(targets, TILE),
+            labels=(np.arange(targets) >= shared).astype(F),
+            firsts=np.arange(span + 1),
+            owners=np.arange(targets),
+            vectors=aligned(targets, width),
+            scores=aligned(targets, TILE),
+            weights=aligned(targets, TILE),
             dealt=np.array([dealt, np.argsort(dealt)], np.int32),
             queue=np.zeros(1 + (targets + TILE) * (4 * width // CACHE_LINE + 1), np.int64),
         )
-
-
-def _aligned(rows: int, width: int) -> Table:
-    """A matrix of zeros that starts on a cache line."""
-    memory = np.zeros(rows * width + CACHE_LINE // 4, F)
-    skip = -memory.ctypes.data % CACHE_LINE // 4
-    return memory[skip : skip + rows * width].reshape(rows, width)
 
 
 def _unpadded(table: Table, dim: int) -> Table:

@@ -1,7 +1,8 @@
 """The Triton back end: one program per tile sums gradients, then a second pass applies them.
 
 Every product is between blocks of SIDE rows and at most COLUMNS columns, so shared memory does
-not grow with the width. A tile whose span or negatives exceed one block is split into parts.
+not grow with the width. A tile whose span or negatives exceed one block is split into parts,
+and with the hierarchical softmax each level of the tree has programs of its own.
 """
 
 from typing import Any
@@ -27,7 +28,7 @@ def _dot(left: tl.tensor, right: tl.tensor, total: tl.tensor, OPERAND: tl.conste
 
 
 @triton.jit
-def _read(
+def read_rows(
     table: tl.tensor, rows: tl.tensor, live: tl.tensor, columns: tl.tensor, DIM: tl.constexpr
 ) -> tl.tensor:
     mask = live[:, None] & (columns < DIM)[None, :]
@@ -35,7 +36,7 @@ def _read(
 
 
 @triton.jit
-def _add(
+def add_rows(
     table: tl.tensor,
     rows: tl.tensor,
     live: tl.tensor,
@@ -79,24 +80,24 @@ def _hidden(
         hidden = tl.zeros((SIDE, columns.shape[0]), tl.float32)
         for block in range(BLOCKS):
             rows, used, window = _span(frame, block, SIDE)
-            hidden = _dot(window, _read(inputs, rows, used, columns, DIM), hidden, OPERAND)
+            hidden = _dot(window, read_rows(inputs, rows, used, columns, DIM), hidden, OPERAND)
         hidden /= tl.maximum(counts, 1.0)[:, None]
     else:
-        hidden = _read(inputs, own, live, columns, DIM)
+        hidden = read_rows(inputs, own, live, columns, DIM)
     return hidden
 
 
 @triton.jit
-def _logistic(scores: tl.tensor, weights: tl.tensor, LABEL: tl.constexpr) -> tl.tuple:
+def _logistic(scores: tl.tensor, weights: tl.tensor, labels: tl.tensor) -> tl.tuple:
     """The errors, and their summed loss."""
     small = tl.exp(-tl.abs(scores))
-    loss = weights * (tl.log(1.0 + small) + tl.maximum(scores, 0.0) - LABEL * scores)
-    return weights * (LABEL - tl.where(scores > 0, 1.0, small) / (1.0 + small)), tl.sum(loss)
+    loss = weights * (tl.log(1.0 + small) + tl.maximum(scores, 0.0) - labels * scores)
+    return weights * (labels - tl.where(scores > 0, 1.0, small) / (1.0 + small)), tl.sum(loss)
 
 
 @triton.jit(
     do_not_specialize=["stamp", "reach"],
-    do_not_specialize_on_alignment=["words", "before", "after", "starts", "totals"],
+    do_not_specialize_on_alignment=["words", "before", "after", "starts", "negatives", "totals"],
 )
 def sum_gradients(
     inputs: tl.tensor,
@@ -110,6 +111,8 @@ def sum_gradients(
     after: tl.tensor,
     starts: tl.tensor,
     negatives: tl.tensor,
+    paths: tl.tensor,
+    log_noise: tl.tensor,
     totals: tl.tensor,
     stamp: tl.int32,
     tile: tl.int32,
@@ -117,6 +120,7 @@ def sum_gradients(
     shared: tl.int32,
     share: tl.float32,
     taper: tl.float32,
+    LOSS: tl.constexpr,
     BLOCKS: tl.constexpr,
     CBOW: tl.constexpr,
     DIM: tl.constexpr,
@@ -140,8 +144,15 @@ def sum_gradients(
     else:
         positives, paired, weights = _span(frame, part, SIDE)
         weight = counts
-    drawn = part * SIDE + lanes < shared
-    noise = tl.load(negatives + index * shared + part * SIDE + lanes, drawn, other=0).to(tl.int64)
+    labels, level = tl.full((SIDE,), 1.0, tl.float32), tl.program_id(2)
+    tl.atomic_add(totals + 2 * index + 1, tl.sum(weights), level == 0, sem="relaxed")
+    if LOSS == "hierarchical":
+        turns = tl.load(paths + positives * tl.num_programs(2) + level, paired, other=-1)
+        positives, paired, labels = (turns >> 1).to(tl.int64), turns >= 0, (turns & 1) * 1.0
+        weights = tl.where(paired[None, :], weights, 0.0)
+    picks = lanes if LOSS == "sampled" else part * SIDE + lanes  # a softmax needs them all
+    drawn = picks < shared
+    noise = tl.load(negatives + index * shared + picks, drawn, other=0).to(tl.int64)
 
     scores = tl.zeros((SIDE, SIDE), tl.float32)
     noise_scores = tl.zeros((SIDE, SIDE), tl.float32)
@@ -150,16 +161,26 @@ def sum_gradients(
         hidden = _hidden(
             inputs, own, live, frame, counts, columns, BLOCKS, CBOW, DIM, SIDE, OPERAND
         )
-        targets = _read(outputs, positives, paired, columns, DIM)
+        targets = read_rows(outputs, positives, paired, columns, DIM)
         scores = _dot(hidden, tl.trans(targets), scores, OPERAND)
-        targets = _read(outputs, noise, drawn, columns, DIM)
-        noise_scores = _dot(hidden, tl.trans(targets), noise_scores, OPERAND)
+        if LOSS != "hierarchical":
+            targets = read_rows(outputs, noise, drawn, columns, DIM)
+            noise_scores = _dot(hidden, tl.trans(targets), noise_scores, OPERAND)
 
-    errors, loss = _logistic(scores, weights, 1.0)
-    noise_weights = tl.where(drawn[None, :], weight[:, None] * share, 0.0)
-    noise_errors, noise_loss = _logistic(noise_scores, noise_weights, 0.0)
-    tl.atomic_add(totals + 2 * index, loss + noise_loss, sem="relaxed")
-    tl.atomic_add(totals + 2 * index + 1, tl.sum(weights), sem="relaxed")
+    if LOSS == "sampled":
+        noise_scores -= tl.load(log_noise + noise, drawn, other=1e30)[None, :]
+        top = tl.max(noise_scores, 1)
+        shares = tl.exp(noise_scores - top[:, None])
+        total = tl.sum(shares, 1)
+        scores -= tl.load(log_noise + positives)[None, :] + (top + tl.log(total))[:, None]
+    errors, loss = _logistic(scores, weights, labels[None, :])
+    if LOSS == "sampled":
+        noise_errors = shares * (-tl.sum(errors, 1) / total)[:, None]
+    elif LOSS == "negative":
+        noise_weights = tl.where(drawn[None, :], weight[:, None] * share, 0.0)
+        noise_errors, noise_loss = _logistic(noise_scores, noise_weights, 0.0)
+        loss += noise_loss
+    tl.atomic_add(totals + 2 * index, loss, sem="relaxed")
 
     zero = tl.zeros((SIDE, COLUMNS), tl.float32)
     for first in range(0, DIM, COLUMNS):
@@ -168,25 +189,43 @@ def sum_gradients(
             inputs, own, live, frame, counts, columns, BLOCKS, CBOW, DIM, SIDE, OPERAND
         )
         change = _dot(tl.trans(errors), hidden, zero, OPERAND)
-        _add(output_sums, positives, paired, columns, change, DIM)
-        change = _dot(tl.trans(noise_errors), hidden, zero, OPERAND)
-        _add(output_sums, noise, drawn, columns, change, DIM)
+        add_rows(output_sums, positives, paired, columns, change, DIM)
+        if LOSS != "hierarchical":
+            change = _dot(tl.trans(noise_errors), hidden, zero, OPERAND)
+            add_rows(output_sums, noise, drawn, columns, change, DIM)
     # A loop of its own, so that the errors and their transposes are not all held at once.
     for first in range(0, DIM, COLUMNS):
         columns = first + tl.arange(0, COLUMNS)
-        back = _dot(errors, _read(outputs, positives, paired, columns, DIM), zero, OPERAND)
-        back = _dot(noise_errors, _read(outputs, noise, drawn, columns, DIM), back, OPERAND)
+        back = _dot(errors, read_rows(outputs, positives, paired, columns, DIM), zero, OPERAND)
+        if LOSS != "hierarchical":
+            back = _dot(noise_errors, read_rows(outputs, noise, drawn, columns, DIM), back, OPERAND)
         if CBOW:
             for block in range(BLOCKS):
                 rows, used, window = _span(frame, block, SIDE)
                 change = _dot(tl.trans(window), back, zero, OPERAND)
-                _add(input_sums, rows, used, columns, change, DIM)
+                add_rows(input_sums, rows, used, columns, change, DIM)
                 tl.store(input_stamps + rows, stamp, used & (first == 0))
         else:
-            _add(input_sums, own, live, columns, back, DIM)
+            add_rows(input_sums, own, live, columns, back, DIM)
             tl.store(input_stamps + own, stamp, live & (first == 0))
     tl.store(output_stamps + positives, stamp, paired)
     tl.store(output_stamps + noise, stamp, drawn)
+
+
+@triton.jit
+def stamped_cells(
+    stamps: tl.tensor,
+    count: tl.int32,
+    stamp: tl.int32,
+    DIM: tl.constexpr,
+    ROWS: tl.constexpr,
+    COLUMNS: tl.constexpr,
+) -> tl.tuple:
+    """This program's cells of a table, and which are in rows that bear the stamp."""
+    rows = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)
+    columns = tl.arange(0, COLUMNS)
+    touched = tl.load(stamps + rows, rows < count, other=0) == stamp
+    return rows[:, None] * DIM + columns[None, :], touched[:, None] & (columns < DIM)[None, :]
 
 
 @triton.jit(do_not_specialize=["count", "stamp"])
@@ -203,11 +242,7 @@ def apply_sums(
     COLUMNS: tl.constexpr,
 ) -> None:
     """Clip, apply and clear the sums of the rows that bear this step's stamp."""
-    rows = tl.program_id(0).to(tl.int64) * ROWS + tl.arange(0, ROWS)
-    columns = tl.arange(0, COLUMNS)
-    touched = tl.load(stamps + rows, rows < count, other=0) == stamp
-    cells = rows[:, None] * DIM + columns[None, :]
-    mask = touched[:, None] & (columns < DIM)[None, :]
+    cells, mask = stamped_cells(stamps, count, stamp, DIM, ROWS, COLUMNS)
     total = tl.load(sums + cells, mask, other=0.0)
     scale = rate * clip / tl.maximum(tl.sqrt(tl.sum(total * total, 1)), clip)
     tl.store(weights + cells, tl.load(weights + cells, mask) + total * scale[:, None], mask)
@@ -248,8 +283,13 @@ class TritonKernel(SynchronousKernel):
         padded = 1 << (dim - 1).bit_length()
         summing = (
             *self.buffers,
-            *(batch.words, batch.before, batch.after, batch.starts, batch.negatives, totals),
-            *(self.stamp, tile, batch.reach, shared, rule.negative / shared, rule.taper),
+            *(batch.words, batch.before, batch.after, batch.starts),
+            # Any tensor of the right type stands in for one that the loss never reads.
+            batch.negatives if shared else batch.words,
+            batch.words if batch.paths is None else batch.paths,
+            self.weights if batch.log_noise is None else batch.log_noise,
+            *(totals, self.stamp, tile, batch.reach, shared, rule.negative / max(shared, 1)),
+            *(rule.taper, rule.loss),
             *(blocks if rule.cbow else 1, rule.cbow, dim, COLUMNS, SIDE, self.operand),
         )
         count, rows = self.stamps.numel(), APPLY_FLOATS // padded
@@ -258,6 +298,10 @@ class TritonKernel(SynchronousKernel):
             *(dim, rows, padded),
         )
         return [
-            (sum_gradients, (tiles, parts), summing),
+            (
+                sum_gradients,
+                (tiles, parts, 1 if batch.paths is None else batch.paths.shape[1]),
+                summing,
+            ),
             (apply_sums, (-(-count // rows),), applying),
         ]

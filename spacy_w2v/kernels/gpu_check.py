@@ -3,7 +3,9 @@
 What Triton builds depends on its release, the GPU and the width, and tests cannot cover all.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,16 +23,45 @@ def check_triton(batch: Batch, rule: Rule, dim: int, device: str) -> None:
     """Take one step on a few of the batch's tiles with both kernels, on small random tables."""
     batch = batch.tiles(0, TILES)
     batch = replace(batch, words=batch.words % ROWS, negatives=batch.negatives % ROWS)
-    tables = np.random.default_rng(0).normal(0, dim**-0.25, (2, ROWS, dim)).astype(np.float32)
+    if batch.paths is not None:
+        batch = replace(batch, paths=batch.paths[:ROWS].fmod(2 * ROWS))
+    tables = _tables(dim)
 
-    def change(kernel: TorchKernel | TritonKernel) -> np.ndarray:
+    def change(kind: Any) -> np.ndarray:
+        kernel = kind(tables[0], rule, device, len(batch.words))
         kernel.outputs.copy_(torch.from_numpy(tables[1]))
         kernel.update(batch, 1, 1)
         return np.stack(kernel.tables()) - tables
 
-    expected = change(TorchKernel(tables[0], rule, device, len(batch.words)))
+    _compare(change, TorchKernel, TritonKernel, device)
+
+
+def check_triton_glove(batch: Any, dim: int, device: str) -> None:
+    """The same for some of a batch of `Counts`."""
+    from spacy_w2v.kernels.glove_gpu import TorchGlove, TritonGlove
+
+    batch = batch._make(array[:ROWS] for array in batch)
+    batch, tables = (
+        batch._replace(rows=batch.rows % ROWS, columns=batch.columns % ROWS),
+        _tables(dim),
+    )
+
+    def change(kind: Any) -> np.ndarray:
+        kernel = kind(tables, device, ROWS)
+        kernel.update(batch, 0.1, 0.1)
+        return np.stack(kernel.tables()) - tables
+
+    _compare(change, TorchGlove, TritonGlove, device)
+
+
+def _tables(dim: int) -> np.ndarray:
+    return np.random.default_rng(0).normal(0, dim**-0.25, (2, ROWS, dim)).astype(np.float32)
+
+
+def _compare(change: Callable[[Any], np.ndarray], reference: Any, tried: Any, device: str) -> None:
+    expected = change(reference)
     try:
-        found = change(TritonKernel(tables[0], rule, device, len(batch.words)))
+        found = change(tried)
     except torch.OutOfMemoryError:
         raise
     except Exception as error:  # from Triton, the C compiler that it calls, or the driver

@@ -1,5 +1,7 @@
 """The torch back end: the plain statement of the step, against which the others are tested."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
@@ -10,23 +12,35 @@ from spacy_w2v.kernels.synchronous import SynchronousKernel
 # Tiles are differentiated in groups of about this many floats, to bound memory.
 GROUP_FLOATS = {"cpu": 1 << 19}
 DEVICE_GROUP_FLOATS = 1 << 26
+SOFTMAX_FLOATS, FEWEST_POSITIONS = 1 << 23, 32  # the full softmax's scores at once
 
 
-def rows_of(batch: Batch, rule: Rule, tile: int) -> tuple[Tensor, Tensor]:
-    """Each tile's input rows, and its target rows: the positives, then the negatives."""
+class Pairings(NamedTuple):
+    """A tile's targets are its positives, then its negatives."""
+
+    members: Tensor | None  # (tiles, positions, input rows); None where a position is its own bag
+    weights: Tensor  # (tiles, positions, targets)
+    labels: Tensor  # (tiles or 1, 1, targets)
+    mass: Tensor  # (tiles, positions) the summed weight of a position's true words
+
+
+def _words(batch: Batch, rule: Rule, tile: int) -> tuple[Tensor, Tensor]:
+    """Each tile's input rows, and the words that are its positives."""
     offsets = torch.arange(-batch.reach, tile + batch.reach, device=batch.starts.device)
     span = batch.words[batch.starts[:, None] + offsets]
     own = span[:, batch.reach : batch.reach + tile]
-    bags, positives = (span, own) if rule.cbow else (own, span)
+    return (span, own) if rule.cbow else (own, span)
+
+
+def rows_of(batch: Batch, rule: Rule, tile: int) -> tuple[Tensor, Tensor]:
+    """Each tile's input rows and target rows."""
+    bags, positives = _words(batch, rule, tile)
+    if rule.loss == "hierarchical":
+        positives = (batch.paths[positives].flatten(1) >> 1).clamp(min=0)
     return bags, torch.cat([positives, batch.negatives], 1)
 
 
-def pairings(batch: Batch, rule: Rule, tiling: Tiling) -> tuple[Tensor | None, Tensor, Tensor]:
-    """Who is in each bag, and the weight and label of each pairing.
-
-    Shapes: members (tiles, positions, input rows), or None where each position is its own bag;
-    weights (tiles, positions, targets); labels (targets,).
-    """
+def pairings(batch: Batch, rule: Rule, tiling: Tiling) -> Pairings:
     device, shared = batch.starts.device, batch.negatives.shape[1]
     own = torch.arange(tiling.tile, device=device)
     distance = torch.arange(-batch.reach, tiling.tile + batch.reach, device=device) - own[:, None]
@@ -34,43 +48,93 @@ def pairings(batch: Batch, rule: Rule, tiling: Tiling) -> tuple[Tensor | None, T
     inside = (-batch.before[places] <= distance) & (distance <= batch.after[places])
     window = inside * ((distance != 0) * (1 - (distance.abs() - 1) * rule.taper))
     positive = torch.diag_embed(window.amax(2)) if rule.cbow else window
-    hand = torch.arange(shared, device=device) * tiling.hands // shared
-    share = (hand == own[:, None] % tiling.hands) * (rule.negative * tiling.hands / shared)
-    weights = torch.cat([positive, positive.sum(2, keepdim=True) * share], 2)
+    members, mass = window if rule.cbow else None, positive.sum(2)
+    if rule.loss == "hierarchical":
+        turns = batch.paths[_words(batch, rule, tiling.tile)[1]][:, None]
+        weights = (positive[..., None] * (turns >= 0)).flatten(2)
+        return Pairings(members, weights, (turns & 1).flatten(2).float(), mass)
+    hand = torch.arange(shared, device=device) * tiling.hands // max(shared, 1)
+    share = (hand == own[:, None] % tiling.hands) * (rule.negative * tiling.hands / max(shared, 1))
+    weights = torch.cat([positive, mass[..., None] * share], 2)
     labels = torch.arange(weights.shape[2], device=device) < positive.shape[2]
-    return window if rule.cbow else None, weights, labels.float()
+    return Pairings(members, weights, labels.float()[None, None], mass)
 
 
-def gradients(
-    inputs: Tensor, targets: Tensor, members: Tensor | None, weights: Tensor, labels: Tensor
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The ascent directions for `inputs` and `targets` (tiles, rows, width), and tiles' losses."""
-    hidden = inputs
-    if members is not None:
-        hidden = members / members.sum(2, keepdim=True).clamp(min=1) @ inputs
-    scores = hidden @ targets.mT
-    errors = weights * (labels - scores.sigmoid())
+def logistic(scores: Tensor, weights: Tensor, labels: Tensor | float) -> tuple[Tensor, Tensor]:
+    """The errors, and each tile's loss."""
     loss = (weights * (softplus(scores) - labels * scores)).sum((1, 2))
-    back = errors @ targets
-    return back if members is None else members.mT @ back, errors.mT @ hidden, loss
+    return weights * (labels - scores.sigmoid()), loss
+
+
+def sampled(scores: Tensor, weights: Tensor, shared: int) -> tuple[Tensor, Tensor]:
+    """The same for the sampled softmax, from corrected scores."""
+    noise = scores[..., -shared:].masked_fill(weights[..., -shared:] == 0, -1e30)
+    shifted = scores[..., :-shared] - noise.logsumexp(2, keepdim=True)
+    errors, loss = logistic(shifted, weights[..., :-shared], 1.0)
+    return torch.cat([errors, -errors.sum(2, keepdim=True) * noise.softmax(2)], 2), loss
+
+
+def normaliser(
+    hidden: Tensor, mass: Tensor, outputs: Tensor, sums: Tensor
+) -> tuple[Tensor, Tensor]:
+    """The full softmax's sum over all words, a few positions at a time: its part of the gradient
+    of `hidden`, and of each tile's loss. Its part for `outputs` is added to `sums`."""
+    backs, logs, size = [], [], max(FEWEST_POSITIONS, SOFTMAX_FLOATS // len(outputs))
+    for some, weight in zip(
+        hidden.flatten(0, 1).split(size), mass.flatten().split(size), strict=True
+    ):
+        scores = some @ outputs.T
+        top = scores.amax(1, keepdim=True)
+        total = scores.sub_(top).exp_().sum(1, keepdim=True)
+        scale = -weight[:, None] / total
+        sums.addmm_(scores.T, some * scale)
+        backs.append(scores @ outputs * scale)
+        logs.append(top + total.log())
+    return torch.cat(backs).view_as(hidden), (mass * torch.cat(logs).view_as(mass)).sum(1)
 
 
 class TorchKernel(SynchronousKernel):
     def step(self, batch: Batch, rate: float, totals: Tensor) -> None:
         tables, dim = (self.inputs, self.outputs), self.inputs.shape[1]
         rows = rows_of(batch, self.rule, self.tiling.tile)
-        touched, slots = zip(*(part.unique(return_inverse=True) for part in rows), strict=True)
+        found = [part.unique(return_inverse=True) for part in rows]
+        if self.rule.loss == "softmax":
+            found[1] = torch.arange(len(self.outputs), device=self.outputs.device), rows[1]
+        touched, slots = zip(*found, strict=True)
         sums = [self.inputs.new_zeros(len(part), dim) for part in touched]
         floats = GROUP_FLOATS.get(self.inputs.device.type, DEVICE_GROUP_FLOATS)
         size = max(1, floats // (rows[1].shape[1] * max(dim, self.tiling.tile)))
         for first in range(0, len(batch.starts), size):
             group = slice(first, min(first + size, len(batch.starts)))
-            members, weights, labels = pairings(batch.tiles(first, size), self.rule, self.tiling)
-            bags, targets = (torch.embedding(tables[k], rows[k][group]) for k in range(2))
-            *parts, loss = gradients(bags, targets, members, weights, labels)
-            totals[group] += torch.stack([loss, weights.sum(1) @ labels], 1)
-            for total, slot, part in zip(sums, slots, parts, strict=True):
-                total.index_add_(0, slot[group].flatten(), part.flatten(0, 1))
+            some = batch.tiles(first, size)
+            *parts, total = self._gradients(some, rows[0][group], rows[1][group], sums[1])
+            totals[group] += total
+            for summed, slot, part in zip(sums, slots, parts, strict=True):
+                summed.index_add_(0, slot[group].flatten(), part.flatten(0, 1))
         for table, part, total in zip(tables, touched, sums, strict=True):
             total *= rate * (self.clip / total.norm(dim=1, keepdim=True)).clamp(max=1)
             table.index_add_(0, part.long(), total)
+
+    def _gradients(
+        self, batch: Batch, bags: Tensor, rows: Tensor, output_sums: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The ascent directions for the input and target rows, each (tiles, rows, width), and each
+        tile's loss and positive weight."""
+        members, weights, labels, mass = pairings(batch, self.rule, self.tiling)
+        hidden, targets = torch.embedding(self.inputs, bags), torch.embedding(self.outputs, rows)
+        if members is not None:
+            hidden = members / members.sum(2, keepdim=True).clamp(min=1) @ hidden
+        scores = hidden @ targets.mT
+        if self.rule.loss == "softmax":
+            back, loss = normaliser(hidden, mass, self.outputs, output_sums)
+            errors, loss = weights, loss - (weights * scores).sum((1, 2))
+            back += errors @ targets
+        else:
+            if self.rule.loss == "sampled":
+                corrected = scores - batch.log_noise[rows][:, None]
+                errors, loss = sampled(corrected, weights, batch.negatives.shape[1])
+            else:
+                errors, loss = logistic(scores, weights, labels)
+            back = errors @ targets
+        back = back if members is None else members.mT @ back
+        return back, errors.mT @ hidden, torch.stack([loss, mass.sum(1)], 1)

@@ -146,6 +146,19 @@ def _lanewise(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]
         return cgutils.pack_array(builder, [emit(builder, *pair) for pair in pairs])
 
 
+@intrinsic
+def root(typing: Any, vector: Any) -> Any:
+    """The square roots of a one-register vector."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(REGISTER, [REGISTER])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32")
+        value = builder.call(function, [builder.extract_value(args[0], 0)])
+        return cgutils.pack_array(builder, [value])
+
+    return vector(vector), generate
+
+
 def _copysign(builder: Any, size: Any, sign: Any) -> Any:
     kind = ir.FunctionType(REGISTER, [REGISTER, REGISTER])
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.copysign.v{LANES}f32")

@@ -6,7 +6,6 @@ tile's words together with their windows' overhang.
 """
 
 from math import copysign
-from typing import NamedTuple
 
 from numba import njit
 
@@ -24,31 +23,9 @@ from spacy_w2v.kernels.blocks import (
     inlined,
     logistic,
 )
+from spacy_w2v.kernels.objectives import enqueue_paths, expand_paths, normalise, share_errors
+from spacy_w2v.kernels.scratch import COUNT, HANDS, HIGH, LOW, REGISTERS, SELF, TILE, Scratch
 from spacy_w2v.kernels.simd import LANES, load, prefetch, store, total, zeros
-
-TILE = 32
-REGISTERS = TILE // LANES
-# In CBOW a word collects the errors of all its neighbours. If they had the same negatives the
-# noise would add up, so the negatives are dealt into hands, each serving one register of
-# positions that lie HANDS apart.
-HANDS = REGISTERS
-LOW, SELF, HIGH, COUNT = range(4)
-
-
-class Scratch(NamedTuple):
-    """One thread's buffers. A tile's targets are its negatives, then its positives."""
-
-    frame: Table  # (4, TILE) each position's window [LOW, HIGH), place in the span and weight
-    spans: Array  # (TILE / BLOCK, 2) the union of the windows of each block of positions
-    window: Table  # (span, TILE) the weight of each word as each position's context
-    hidden: Table  # (TILE, width) the mean of each bag
-    gradient: Table  # (TILE, width) the gradient of `hidden`
-    rows: Array  # (targets,) the targets' rows in the output table
-    vectors: Table  # (targets, width) copies of rows, and later their gradients
-    scores: Table  # (targets, TILE) scores, and later errors
-    weights: Table  # (targets, TILE)
-    dealt: Array  # (2, TILE) the positions sorted by hand, and the inverse of that order
-    queue: Array  # the next tile's cache lines
 
 
 @inlined
@@ -79,9 +56,9 @@ def _frame(s: Scratch, before: Array, after: Array, taper: F, window: Table) -> 
 
 
 @inlined
-def _near(position: int, reach: int) -> tuple[int, int]:
-    """The tile's positions within reach of the block of words that starts at `position`."""
-    return max(0, position - reach), max(0, min(TILE, position + BLOCK + reach))
+def _near(first: int, last: int, reach: int) -> tuple[int, int]:
+    """The tile's positions within reach of the words from `first` to `last`."""
+    return max(0, first - reach), max(0, min(TILE, last + 1 + reach))
 
 
 @inlined
@@ -101,6 +78,7 @@ def _average_bags(s: Scratch, inputs: Table, span: Array, own: Array, shared: in
     gather(s.hidden, s.gradient, s.dealt[0])
     for i in range(TILE):
         s.rows[shared + i] = own[s.dealt[0, i]]
+        store(s.weights, shared + i, 0, zero)
         s.weights[shared + i, i] = min(s.frame[COUNT, s.dealt[0, i]], F(1))
     for i in range(TILE):
         s.frame[COUNT, i] = s.weights[shared + i, i]
@@ -112,24 +90,39 @@ def _paired(s: Scratch, i: int, shared: int, hands: int) -> tuple[Array, Array]:
     size = shared // hands
     first = i * hands // TILE * size
     low, high = s.spans[i // BLOCK, 0], s.spans[i // BLOCK, 1]
-    return (first, first + size), (shared + low, shared + high)
+    return (first, first + size), (shared + s.firsts[low], shared + s.firsts[high])
 
 
 @inlined
-def _differentiate(s: Scratch, shared: int, hands: int, count: int, offset: int, reach: int) -> F:
-    """Fill `gradient`, replace the `count` target vectors by their gradients, return the loss."""
+def _differentiate(
+    s: Scratch, shared: int, hands: int, length: int, band: tuple[int, int], log_noise: Array
+) -> F:
+    """Fill `gradient`, replace the target vectors by their gradients, and return the loss.
+
+    The positives come from `length` words, among which the tile's own lie at `band`: an offset
+    and a reach. `log_noise` is empty unless the loss is the sampled softmax.
+    """
+    (offset, reach), count = band, shared + s.firsts[length]
     for i in range(0, TILE, BLOCK):
         for first, last in _paired(s, i, shared, hands):
             for j in range(first, last, 2):
                 dots(s.scores, s.vectors, j, s.hidden, i, s.queue)
     loss = F(0)
     for i in range(0, TILE, LANES):
-        first, last = _paired(s, i, shared, hands)[0]
-        loss += logistic(s.scores, s.weights, first, last, i, 0.0)
         # Whole blocks of targets are multiplied below, so their unpaired scores must become 0.
-        first = shared + max(0, offset + i - reach) // BLOCK * BLOCK
-        last = min(count, shared + (offset + i + LANES + reach + BLOCK - 1) // BLOCK * BLOCK)
-        loss += logistic(s.scores, s.weights, first, last, i, 1.0)
+        first = s.firsts[max(0, offset + i - reach)] // BLOCK * BLOCK
+        last = (s.firsts[min(length, offset + i + LANES + reach)] + BLOCK - 1) // BLOCK * BLOCK
+        noise, positives = (
+            _paired(s, i, shared, hands)[0],
+            (shared + first, min(count, shared + last)),
+        )
+        if len(log_noise):
+            normalise(s, log_noise, noise, positives, i)
+        else:
+            loss += logistic(s.scores, s.weights, s.labels, noise[0], noise[1], i)
+        loss += logistic(s.scores, s.weights, s.labels, positives[0], positives[1], i)
+        if len(log_noise):
+            share_errors(s, noise, positives, i)
     width = s.hidden.shape[1]
     strips = max(1, width // STRIP)
     for strip in range(strips):
@@ -142,7 +135,8 @@ def _differentiate(s: Scratch, shared: int, hands: int, count: int, offset: int,
                 first = j * hands // shared * (TILE // hands)
                 positions = (first, first + TILE // hands)
             else:
-                positions = _near(j - shared - offset, reach)
+                first, last = s.owners[j - shared], s.owners[min(j + BLOCK, count) - 1 - shared]
+                positions = _near(first - offset, last - offset, reach)
             combine(s.vectors, j, s.scores, s.hidden, (positions,), columns, s.queue)
     return loss
 
@@ -151,14 +145,14 @@ def _differentiate(s: Scratch, shared: int, hands: int, count: int, offset: int,
 def train_tiles(
     inputs: Table,
     outputs: Table,
-    batch: tuple[Array, Array, Array, Array, Array, int],
-    rule: tuple[bool, int, F, F, Array],
+    batch: tuple[Array, Array, Array, Array, Array, int, Array, Array],
+    rule: tuple[bool, int, F, F, Array, Array],
     rates: tuple[float, float],
     s: Scratch,
 ) -> tuple[float, float]:
-    """`Kernel.update`, with the batch and the rule as tuples."""
-    words, before, after, starts, negatives, reach = batch
-    cbow, negative, taper, clip, paces = rule
+    """`Kernel.update`, with the batch and the rule as tuples. Unused tables are empty."""
+    words, before, after, starts, negatives, reach, paths, log_noise = batch
+    cbow, negative, taper, clip, paces, output_paces = rule
     tiles, shared = negatives.shape
     hands = HANDS if cbow else 1
     loss = pairings = 0.0
@@ -169,9 +163,13 @@ def train_tiles(
                 prefetch(array.ctypes.data + 4 * (starts[min(tile + 2, tiles - 1)] + shift))
         start = starts[min(tile + 1, tiles - 1)]
         s.queue[0] = 0
-        enqueue(s.queue, outputs if cbow else inputs, words[start : start + TILE])
+        own = words[start : start + TILE]
         span = words[start - before[start] : start + TILE + after[start + TILE - 1]]
-        enqueue(s.queue, inputs if cbow else outputs, span)
+        enqueue(s.queue, inputs, span if cbow else own)
+        if len(paths):
+            enqueue_paths(s, outputs, paths, own if cbow else span)
+        else:
+            enqueue(s.queue, outputs, own if cbow else span)
         enqueue(s.queue, outputs, negatives[min(tile + 1, tiles - 1)])
 
         start = starts[tile]
@@ -180,23 +178,26 @@ def train_tiles(
         own, span = words[start : start + TILE], words[start - offset : start - offset + length]
         if cbow:
             _average_bags(s, inputs, span, own, shared)
-            count, band = shared + TILE, (0, 0)
+            paired, band = TILE, (0, 0)
         else:
             gather(s.hidden, inputs, own)
             for j in range(length):
                 s.rows[shared + j] = span[j]
-            count, band = shared + length, (offset, reach)
+            paired, band = length, (offset, reach)
+        if len(paths):
+            expand_paths(s, paths, paired)
+        count = shared + s.firsts[paired]
         counts = load(s.frame, COUNT, 0, zeros(REGISTERS))
         for j in range(shared):
             s.rows[j] = negatives[tile, j]
             store(s.weights, j, 0, counts * (negative * hands / shared))
 
         gather(s.vectors, outputs, s.rows[:count])
-        loss += _differentiate(s, shared, hands, count, band[0], band[1])
+        loss += _differentiate(s, shared, hands, paired, band, log_noise)
         pairings += total(counts)
 
         rate = F(rates[0] + (rates[1] - rates[0]) * tile / tiles)
-        add_clipped(outputs, s.rows[:count], s.vectors, rate, clip, paces)
+        add_clipped(outputs, s.rows[:count], s.vectors, rate, clip, output_paces)
         if cbow:
             gather(s.hidden, s.gradient, s.dealt[1])
             for j in range(0, length, BLOCK):
@@ -205,7 +206,7 @@ def train_tiles(
                     j,
                     s.window,
                     s.hidden,
-                    (_near(j - offset, reach),),
+                    (_near(j - offset, j - offset + BLOCK - 1, reach),),
                     (0, inputs.shape[1]),
                     s.queue,
                 )

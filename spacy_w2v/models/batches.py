@@ -14,6 +14,8 @@ from spacy_w2v.corpus.store import BLOCK, END
 from spacy_w2v.kernels.batch import Array, Batch, Rule, Tiling
 from spacy_w2v.models.distributions import keep_probabilities, noise_table
 from spacy_w2v.models.draws import Draws
+from spacy_w2v.vectors.frequencies import noise_shares
+from spacy_w2v.vectors.tree import huffman_paths
 
 # Shared negatives are made numerous enough that each stands for at most this many of a
 # position's own; heavier ones cost quality. The limit bounds the cost of very wide windows.
@@ -45,11 +47,17 @@ class Sampler:
         self.keep, self.own, self.alias = (
             draw.xp.asarray(table, device=draw.device) for table in (keep, *noise_table(counts))
         )
+        tables: dict[str, Array] = {}
+        if rule.loss == "hierarchical":
+            tables["paths"] = huffman_paths(counts)
+        elif rule.loss == "sampled":
+            tables["log_noise"] = np.log(noise_shares(counts)).astype(np.float32)
+        self.tables = {k: draw.xp.asarray(table, device=draw.device) for k, table in tables.items()}
 
     def batch(self, epoch: int, chunk: int) -> Batch:
         draw = self.draws((self.seed, epoch + 1, chunk + 1))
         xp, device, tile, window = draw.xp, draw.device, self.tiling.tile, self.rule.window
-        chosen = _order(self.seed, epoch, len(self.blocks))[chunk :: self.chunks].copy()
+        chosen = block_order(self.seed, epoch, len(self.blocks))[chunk :: self.chunks].copy()
         tokens = xp.asarray(self.blocks[chosen], device=device).reshape(-1)
         (kept,) = xp.where(draw.uniform(len(tokens)) < draw.take(self.keep, tokens))
         count = len(kept)
@@ -78,10 +86,14 @@ class Sampler:
         stays = draw.uniform(len(picks)) < draw.take(self.own, picks)
         negatives = xp.where(stays, picks, draw.take(self.alias, picks)).reshape(tiles, shared)
         starts = draw.permutation(tiles) * tile + reach
-        return Batch(arrays[0], arrays[1], arrays[2], starts, negatives, reach)
+        return Batch(arrays[0], arrays[1], arrays[2], starts, negatives, reach, **self.tables)
 
     def _shared_negatives(self, lengths: Array, count: int) -> int:
         """N, from the negatives that a typical position of these texts calls for."""
+        if self.rule.loss == "sampled":
+            return self.rule.negative * self.tiling.hands
+        if self.rule.loss != "negative":
+            return 0
         wanted = float(self.rule.negative)
         if not self.rule.cbow:
             contexts = (lengths - 1).clip(max=self.rule.window + 1)
@@ -92,5 +104,5 @@ class Sampler:
 
 
 @lru_cache(maxsize=2)
-def _order(seed: int, epoch: int, blocks: int) -> NDArray[np.int64]:
+def block_order(seed: int, epoch: int, blocks: int) -> NDArray[np.int64]:
     return np.random.default_rng((seed, epoch + 1)).permutation(blocks)

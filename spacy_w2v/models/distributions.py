@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-NOISE_POWER = 0.75
+from spacy_w2v.vectors.frequencies import noise_shares
 
 
 def keep_probabilities(counts: NDArray[np.int64], sample: float) -> NDArray[np.float32]:
@@ -23,7 +23,7 @@ def kept_counts(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]
 
 
 def noise_table(counts: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-    """Walker's alias table for counts ** 0.75.
+    """Walker's alias table for `noise_shares`.
 
     To draw, pick a row uniformly and keep it with chance `own[row]`, else take `alias[row]`.
 
@@ -31,7 +31,7 @@ def noise_table(counts: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray
     light row is topped up by the heavy row in whose surplus its shortfall starts. A heavy row
     that thereby gives too much is topped up by the next heavy row.
     """
-    mass = counts.astype(np.float64) ** NOISE_POWER
+    mass = noise_shares(counts)
     mass /= mass.mean()
     is_heavy = mass >= min(1, mass.max())
     light, heavy = np.flatnonzero(~is_heavy), np.flatnonzero(is_heavy)

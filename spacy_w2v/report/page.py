@@ -16,6 +16,7 @@ from spacy_w2v.report import tables
 from spacy_w2v.report.charts import label, loss_chart, map_chart
 from spacy_w2v.report.projection import project
 from spacy_w2v.report.tables import Table, shown
+from spacy_w2v.vectors.frequencies import warn_unless_commonest_first
 from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors
 
@@ -120,6 +121,7 @@ def _against_wordnet(
 
 def _map(vectors: WordVectors, count: int) -> dict[str, Any]:
     """The first words' places, and their neighbours among themselves and among all words."""
+    warn_unless_commonest_first(vectors)
     rows = np.flatnonzero(vectors.matrix[:count].any(1)).tolist()
     if not rows:
         return {"note": "The first words' vectors are all zeros.", "words": []}

@@ -76,7 +76,9 @@ def _words(
     asked += [word for found in vectors.most_similar_batch(around, topn) for word, _ in found]
     # A word keeps the spelling that was asked for, and is drawn once.
     distinct: dict[tuple[int, str], str] = {}
-    for word in asked or vectors.words[:DEFAULT_WORDS]:
+    for word in asked or [word for word in vectors.words[:DEFAULT_WORDS] if vectors[word].any()]:
+        if not vectors[word].any():
+            raise InputError(f"The vector of {word!r} is all zeros. Leave it out.")
         distinct.setdefault((vectors.row(word), word.lower()), word)
     if not 2 <= len(distinct) <= MOST_WORDS:
         raise InputError(

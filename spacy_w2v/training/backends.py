@@ -13,8 +13,14 @@ OLDEST_TRITON_GPU = (7, 5)
 
 def placed(settings: Settings) -> Settings:
     """The settings with a definite back end, device and number of workers."""
-    backend, device = settings.backend, settings.device
-    if backend in ("numba", "gensim"):
+    backend, device, able = settings.backend, settings.device, _able(settings)
+    if backend == "auto" and len(able) == 1:
+        backend = able[0]
+    if backend not in ("auto", *able):
+        raise InputError(
+            f"This model trains on {' or '.join(able)}, not on {backend}. Leave --backend unset."
+        )
+    if backend in ("numba", "gensim", "scipy"):
         if device not in (None, "cpu"):
             raise InputError(f"The {backend} back end runs on the CPU only, not on {device!r}.")
         device = "cpu"
@@ -33,6 +39,15 @@ def placed(settings: Settings) -> Settings:
             f"here is {device}. Use --backend auto."
         )
     return replace(settings, backend=backend, device=device, workers=settings.workers or cores())
+
+
+def _able(settings: Settings) -> tuple[str, ...]:
+    if settings.method not in ("skipgram", "cbow", "glove"):
+        return ("scipy",)
+    if settings.loss == "softmax":
+        return ("torch",)  # its work is all in large matrix products
+    in_gensim = settings.method != "glove" and settings.loss != "sampled"
+    return ("numba", "triton", "torch", "gensim")[: 3 + in_gensim]
 
 
 def interpreting() -> bool:

@@ -11,7 +11,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.kernels.batch import Table
-from spacy_w2v.training.engines import Job
+from spacy_w2v.training.job import Job
 from spacy_w2v.training.loop import Report, final_rate
 
 
@@ -33,7 +33,8 @@ def train_gensim(job: Job, report: Report) -> tuple[Table, Table, float]:
         sg=settings.method == "skipgram",
         vector_size=settings.dim,
         window=settings.window,
-        negative=settings.negative,
+        negative=settings.negative or 0,
+        hs=settings.loss == "hierarchical",
         sample=settings.sample if settings.sample < 1 else 0,  # gensim reads 1 as a count
         min_count=1,
         epochs=settings.epochs,
@@ -56,7 +57,11 @@ def train_gensim(job: Job, report: Report) -> tuple[Table, Table, float]:
             epochs=settings.epochs,
             callbacks=[_Progress(report)],
         )
-    return model.wv.vectors, model.syn1neg, time.perf_counter() - started
+    return (
+        model.wv.vectors,
+        model.syn1 if model.hs else model.syn1neg,
+        time.perf_counter() - started,
+    )
 
 
 def _write_lines(corpus: Corpus, names: list[str], path: Path) -> None:

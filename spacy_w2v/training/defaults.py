@@ -1,6 +1,7 @@
-"""Values for the settings left unset, from the corpus's size and word counts."""
+"""Which settings each method has, and values for those left unset."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,17 +10,57 @@ from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.errors import InputError
 from spacy_w2v.models.distributions import kept_counts
 from spacy_w2v.training.settings import Settings
+from spacy_w2v.vectors.record import has_contexts
 
-BY_METHOD = {
-    "skipgram": {"window": 6, "negative": 8, "learning_rate": 0.05, "use": "input"},
-    "cbow": {"window": 8, "negative": 10, "learning_rate": 0.075, "use": "sum"},
+# The settings that each method has besides the common ones. None is derived from the corpus.
+PREDICTING = {"loss": "negative", "sample": None, "epochs": None}
+PPMI = {"smoothing": 0.75, "shift": 1.0, "power": 0.5}
+BY_METHOD: dict[str, dict[str, Any]] = {
+    "skipgram": PREDICTING | {"window": 6, "negative": 8, "learning_rate": 0.05, "use": "input"},
+    "cbow": PREDICTING | {"window": 8, "negative": 10, "learning_rate": 0.075, "use": "sum"},
+    "glove": {"window": 15, "sample": 0.0, "epochs": None, "learning_rate": 0.05, "use": "sum"}
+    | {"x_max": 10.0, "memory": 512},
+    "ppmi": PPMI | {"window": 6, "sample": None, "memory": 512, "use": "input"},
+    "lsa": {"power": 0.5, "use": "input"},
+    "pair-pattern": PPMI | {"window": 5, "use": "input"},
 }
+BY_LOSS: dict[str, dict[str, Any]] = {
+    "hierarchical": {"learning_rate": 0.05, "use": "input"},
+    "sampled": {"negative": 32},
+}
+COMMON = {"method", "dim", "min_count", "seed", "backend", "device", "workers"}
 MIN_COUNTS = ((1_000_000, 5), (100_000, 3), (10_000, 2), (0, 1))  # from this many tokens on
 # The first threshold that keeps this share of the tokens is taken. The one that suits a large
 # vocabulary would throw away nearly all of a text with a small one.
 SAMPLES, LEAST_KEPT = (5e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 0.0), 0.4
-# Small corpora need more passes: 8 at 20M tokens, in proportion to size ** -0.25.
+# Small corpora need more passes: 8 at 20M tokens (GloVe 15), in proportion to size ** -0.25.
 FEWEST_EPOCHS, MOST_EPOCHS = 3, 100
+
+
+def defaults_of(settings: Settings) -> dict[str, Any]:
+    """The method's and the loss's own settings, with their defaults."""
+    own = BY_METHOD[settings.method]
+    if "loss" not in own or settings.loss in (None, "negative"):
+        return own
+    unused = () if settings.loss == "sampled" else ("negative",)
+    return {k: v for k, v in (own | BY_LOSS.get(settings.loss, {})).items() if k not in unused}
+
+
+def check_combination(settings: Settings) -> None:
+    """Refuse a setting that would have no effect, or that the method cannot honour."""
+    own, method, loss = defaults_of(settings), settings.method, settings.loss
+    for name, value in asdict(settings).items():
+        if value is not None and name not in COMMON and name not in own:
+            owner = f"loss {loss}" if name in BY_METHOD[method] else f"method {method}"
+            raise InputError(f"{name} does not apply to the {owner}. Leave it unset.")
+    if settings.use not in (None, "input") and not has_contexts(asdict(settings)):
+        raise InputError("This model's second table has no word vectors. Leave use unset.")
+    if loss == "sampled" and settings.negative not in (None, *range(4, 65, 4)):
+        raise InputError("For the sampled softmax, negative must be a multiple of 4 up to 64.")
+    if method == "pair-pattern" and settings.window not in (None, 2, 3, 4, 5):
+        raise InputError(
+            "For pair-pattern, window must be from 2 to 5: a pattern has 1 to 4 words."
+        )
 
 
 def completed(settings: Settings, corpus: Corpus) -> Settings:
@@ -29,13 +70,14 @@ def completed(settings: Settings, corpus: Corpus) -> Settings:
             f"No word is seen min_count = {min_count} times; the commonest is seen "
             f"{corpus.counts[0]:,} times. Lower --min-count, or give more text."
         )
-    epochs = round(8 * (20e6 / corpus.size) ** 0.25)
-    derived = {
-        **BY_METHOD[settings.method],
-        "min_count": min_count,
+    epochs = round((15 if settings.method == "glove" else 8) * (20e6 / corpus.size) ** 0.25)
+    by_size = {
         "sample": _sample(corpus.counts[corpus.counts >= min_count]),
         "epochs": min(max(epochs, FEWEST_EPOCHS), MOST_EPOCHS),
     }
+    own = defaults_of(settings).items()
+    derived = {name: by_size[name] if value is None else value for name, value in own}
+    derived["min_count"] = min_count
     unset = {name: value for name, value in derived.items() if getattr(settings, name) is None}
     return replace(settings, **unset)
 

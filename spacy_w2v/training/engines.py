@@ -1,121 +1,151 @@
 """Setting up a kernel and its sampler on one of our three back ends."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.errors import InputError
-from spacy_w2v.kernels.batch import Kernel, Rule, Table
+from spacy_w2v.kernels.batch import Kernel
 from spacy_w2v.models.batches import Sampler
+from spacy_w2v.models.cooccurrence import Cooccurrences
 from spacy_w2v.models.distributions import kept_counts
 from spacy_w2v.models.draws import NumpyDraws, TorchDraws
-from spacy_w2v.training.settings import Settings
+from spacy_w2v.training.job import Job
+from spacy_w2v.vectors.tree import huffman_paths, node_shares
 
 # Blocks in a chunk: small enough for numba to keep in cache, large enough to keep a GPU busy.
 NUMBA_BLOCKS, TORCH_CPU_BLOCKS, GPU_BLOCKS = 64, 512, 4096
 # A synchronous step sees stale weights, so quality falls with too few steps in an epoch.
 STEPS_PER_EPOCH, SMALLEST_STEP, LARGEST_STEP = 160, 256, 65_536
 SMALLEST_THREADED_STEP = 4096  # below this, torch's threads only wait for each other
+# GloVe's chunks in entries, and its steps.
+CPU_COUNTS, GPU_COUNTS = 1 << 18, 1 << 22
+GLOVE_STEPS, SMALLEST_GLOVE_STEP, LARGEST_GLOVE_STEP = 1000, 64, 1 << 18
 
 
 @dataclass(frozen=True)
 class Engine:
     kernel: Kernel
-    sampler: Sampler
+    sampler: Any  # with `chunks`, and `batch(epoch, chunk)`
     threads: int  # how many chunks train at once
 
 
-@dataclass(frozen=True)
-class Job:
-    """A corpus, the counts of the words that get a vector, and complete settings."""
+@contextmanager
+def engine_for(job: Job) -> Iterator[Engine]:
+    settings = job.settings
+    with ExitStack() as stack:
+        if settings.backend != "numba":
+            stack.enter_context(_using_torch(job))
+        if settings.method == "glove":
+            yield _glove(job, stack.enter_context(job.cooccurrences()))
+        else:
+            yield _in_place(job) if settings.backend == "numba" else _synchronous(job)
 
-    corpus: Corpus
-    counts: NDArray[np.int64]
-    settings: Settings
 
-    @property
-    def rule(self) -> Rule:
-        return Rule(self.settings.method == "cbow", self.settings.window, self.settings.negative)
+@contextmanager
+def _using_torch(job: Job) -> Iterator[None]:
+    import torch
 
-    def initial_inputs(self) -> Table:
-        """Uniform within 1 / dim of zero, as in gensim. The outputs start at zero."""
-        shape = (len(self.counts), self.settings.dim)
-        table = np.random.default_rng(self.settings.seed).random(shape, np.float32)
-        table -= 0.5
-        table *= 2 / self.settings.dim
-        return table
+    threads = torch.get_num_threads()
+    try:
+        yield
+    except torch.OutOfMemoryError:
+        raise InputError(
+            f"{job.settings.device} has too little memory for {len(job.counts):,} words. "
+            "Raise --min-count, lower --dim, or use --device cpu."
+        ) from None
+    finally:
+        torch.set_num_threads(threads)
 
-    @contextmanager
-    def engine(self) -> Iterator[Engine]:
-        if self.settings.backend == "numba":
-            yield self._in_place()
-            return
-        import torch
 
-        threads = torch.get_num_threads()
-        try:
-            yield self._synchronous()
-        except torch.OutOfMemoryError:
-            raise InputError(
-                f"{self.settings.device} has too little memory for {len(self.counts):,} words. "
-                "Raise --min-count, lower --dim, or use --device cpu."
-            ) from None
-        finally:
-            torch.set_num_threads(threads)
+def _use_threads(job: Job, step: int) -> None:
+    import torch
 
-    def _in_place(self) -> Engine:
-        from spacy_w2v.kernels.cpu import CpuKernel, paces_for
+    is_large = step >= SMALLEST_THREADED_STEP or job.settings.loss == "softmax"
+    torch.set_num_threads(job.settings.workers if is_large else 1)
 
-        kept = kept_counts(self.counts, self.settings.sample)
-        text_length = kept.sum() / self.corpus.manifest["texts"]
-        paces = paces_for(kept / kept.sum(), np.clip(text_length, 1, self.rule.window + 1))
-        kernel = CpuKernel(self.initial_inputs(), self.rule, paces)
-        threads = min(self.settings.workers, max(1, len(self.corpus.blocks) // 2))
-        return self._assemble(kernel, self.corpus.blocks, NUMBA_BLOCKS, threads, NumpyDraws)
 
-    def _synchronous(self) -> Engine:
-        import torch
+def _in_place(job: Job) -> Engine:
+    """Inputs start within 1 / dim of zero and outputs at zero, as in gensim."""
+    from spacy_w2v.kernels.cpu import CpuKernel, paces_for
 
-        from spacy_w2v.kernels.reference import TorchKernel
+    kept = kept_counts(job.counts, job.settings.sample)
+    contexts = np.clip(kept.sum() / job.corpus.manifest["texts"], 1, job.rule.window + 1)
+    shares = [kept / kept.sum()]
+    if job.rule.loss == "hierarchical":
+        shares.append(node_shares(huffman_paths(job.counts), shares[0]))
+    paces = [paces_for(some, contexts) for some in shares]
+    kernel = CpuKernel(job.random_tables(1, 1)[0], job.rule, *paces)
+    threads = min(job.settings.workers, max(1, len(job.corpus.blocks) // 2))
+    return _assemble(job, kernel, job.corpus.blocks, NUMBA_BLOCKS, threads, NumpyDraws)
 
-        settings, device = self.settings, self.settings.device
-        step = int(kept_counts(self.counts, settings.sample).sum() / STEPS_PER_EPOCH)
-        step = min(max(step, SMALLEST_STEP), LARGEST_STEP)
-        torch.set_num_threads(settings.workers if step >= SMALLEST_THREADED_STEP else 1)
-        kind: Any = TorchKernel
-        if settings.backend == "triton":
-            from spacy_w2v.kernels.gpu import TritonKernel as kind
-        kernel = kind(self.initial_inputs(), self.rule, device, step)
 
-        blocks: Any = self.corpus.blocks
-        on_gpu = device.startswith("cuda")
-        if on_gpu and blocks.nbytes < torch.cuda.mem_get_info(device)[0] / 3:
-            blocks = torch.tensor(blocks, device=device)
-        size = GPU_BLOCKS if on_gpu else TORCH_CPU_BLOCKS
-        engine = self._assemble(kernel, blocks, size, 1, partial(TorchDraws, device=device))
-        if settings.backend == "triton":
-            from spacy_w2v.kernels.gpu_check import check_triton
+def _synchronous(job: Job) -> Engine:
+    import torch
 
-            check_triton(engine.sampler.batch(0, 0), self.rule, settings.dim, device)
-        return engine
+    from spacy_w2v.kernels.reference import TorchKernel
 
-    def _assemble(self, kernel: Kernel, blocks: Any, size: int, threads: int, draws: Any) -> Engine:
-        """Chunks have at most `size` blocks, and are as many as keeps all threads busy."""
-        sampler = Sampler(
-            blocks,
-            self.counts,
-            len(self.corpus.counts),
-            rule=self.rule,
-            tiling=kernel.tiling,
-            sample=self.settings.sample,
-            seed=self.settings.seed,
-            chunks=-(-len(blocks) // (size * threads)) * threads,
-            draws=draws,
-        )
-        return Engine(kernel, sampler, threads)
+    settings, device = job.settings, job.settings.device
+    step = int(kept_counts(job.counts, settings.sample).sum() / STEPS_PER_EPOCH)
+    step = min(max(step, SMALLEST_STEP), LARGEST_STEP)
+    _use_threads(job, step)
+    kind: Any = TorchKernel
+    if settings.backend == "triton":
+        from spacy_w2v.kernels.gpu import TritonKernel as kind
+    kernel = kind(job.random_tables(1, 1)[0], job.rule, device, step)
+
+    blocks: Any = job.corpus.blocks
+    on_gpu = device.startswith("cuda")
+    if on_gpu and blocks.nbytes < torch.cuda.mem_get_info(device)[0] / 3:
+        blocks = torch.tensor(blocks, device=device)
+    size = GPU_BLOCKS if on_gpu else TORCH_CPU_BLOCKS
+    size = NUMBA_BLOCKS if settings.loss == "softmax" else size  # so that progress shows
+    engine = _assemble(job, kernel, blocks, size, 1, partial(TorchDraws, device=device))
+    if settings.backend == "triton":
+        from spacy_w2v.kernels.gpu_check import check_triton
+
+        check_triton(engine.sampler.batch(0, 0), job.rule, settings.dim, device)
+    return engine
+
+
+def _assemble(job: Job, kernel: Any, blocks: Any, size: int, threads: int, draws: Any) -> Engine:
+    """Chunks have at most `size` blocks, and are as many as keeps all threads busy."""
+    sampler = Sampler(
+        blocks,
+        job.counts,
+        len(job.corpus.counts),
+        rule=job.rule,
+        tiling=kernel.tiling,
+        sample=job.settings.sample,
+        seed=job.settings.seed,
+        chunks=-(-len(blocks) // (size * threads)) * threads,
+        draws=draws,
+    )
+    return Engine(kernel, sampler, threads)
+
+
+def _glove(job: Job, counts: Cooccurrences) -> Engine:
+    """Both tables start within 0.5 / dim of zero, as in the authors' program."""
+    from spacy_w2v.kernels.glove import CpuGlove
+    from spacy_w2v.models.glove import CountSampler
+
+    settings, vectors = job.settings, job.random_tables(2, 0.5)
+    sampler = partial(CountSampler, counts, settings.x_max, settings.seed)
+    if settings.backend == "numba":
+        threads = min(settings.workers, -(-counts.size // CPU_COUNTS))
+        return Engine(CpuGlove(vectors), sampler(CPU_COUNTS, threads), threads)
+    from spacy_w2v.kernels.glove_reference import TorchGlove
+
+    step = min(max(counts.size // GLOVE_STEPS, SMALLEST_GLOVE_STEP), LARGEST_GLOVE_STEP)
+    _use_threads(job, step)
+    kind: Any = TorchGlove
+    if settings.backend == "triton":
+        from spacy_w2v.kernels.glove_gpu import TritonGlove as kind
+        from spacy_w2v.kernels.gpu_check import check_triton_glove
+
+        check_triton_glove(sampler(CPU_COUNTS, 1).batch(0, 0), settings.dim, settings.device)
+    return Engine(kind(vectors, settings.device, step), sampler(GPU_COUNTS, 1), 1)

@@ -15,7 +15,9 @@ Report = Callable[[float, float | None], None]
 
 
 def final_rate(settings: Settings) -> float:
-    return min(FINAL_RATE, settings.learning_rate)
+    """AdaGrad lowers GloVe's rate by itself."""
+    rate = settings.learning_rate
+    return rate if settings.method == "glove" else min(FINAL_RATE, rate)
 
 
 def diverged(settings: Settings, symptom: str) -> InputError:
@@ -24,7 +26,14 @@ def diverged(settings: Settings, symptom: str) -> InputError:
     )
 
 
-def run_epochs(engine: Engine, settings: Settings, report: Report) -> list[float]:
+def _untrained_loss(settings: Settings, words: int) -> float:
+    """The loss with outputs of zero, or a bound on it."""
+    if settings.loss == "negative":
+        return (1 + settings.negative) * math.log(2)
+    return math.log(2 * words * (settings.negative or 1)) if settings.loss else math.inf
+
+
+def run_epochs(engine: Engine, settings: Settings, words: int, report: Report) -> list[float]:
     """Train, and return the mean loss per positive pairing of each epoch that had any."""
     chunks, threads = engine.sampler.chunks, engine.threads
 
@@ -54,7 +63,7 @@ def run_epochs(engine: Engine, settings: Settings, report: Report) -> list[float
     finally:
         pool.shutdown(cancel_futures=True)
     # Clipped steps can keep a wild run finite.
-    untrained = (1 + settings.negative) * math.log(2)
+    untrained = _untrained_loss(settings, words)
     if losses and losses[-1] > 1.5 * untrained:
         raise diverged(settings, f"the loss rose from {untrained:.3g} to {losses[-1]:.3g}")
     return losses

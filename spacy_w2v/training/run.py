@@ -3,11 +3,11 @@
 import os
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any
 
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.store import END, TOKENS, Corpus
@@ -15,16 +15,18 @@ from spacy_w2v.errors import InputError, TritonError
 from spacy_w2v.files import PathLike
 from spacy_w2v.options import checked, declared
 from spacy_w2v.outputs import VECTORS
-from spacy_w2v.progress import bar, note
+from spacy_w2v.progress import note
 from spacy_w2v.training.backends import placed
-from spacy_w2v.training.defaults import completed
-from spacy_w2v.training.engines import Job
-from spacy_w2v.training.loop import diverged, run_epochs
+from spacy_w2v.training.defaults import check_combination, completed
+from spacy_w2v.training.descent import descend
+from spacy_w2v.training.job import Job
 from spacy_w2v.training.settings import Settings, read_config
 from spacy_w2v.vectors.record import Record
 from spacy_w2v.vectors.table import WordVectors
 
-LARGEST_NORM = 100  # sound rows have norms of 1 to 10
+if TYPE_CHECKING:
+    from spacy_w2v.models.matrices import CountMatrix
+
 TEXT_OPTIONS = declared(TextSettings).keys() - declared(Settings).keys()
 
 
@@ -41,36 +43,60 @@ def train(
     `source` is a prepared corpus, or anything that `prepare` takes. `options` are the fields of
     `Settings`, which override those in the `config` file, and for raw text those of `prepare`.
     """
-    text = {name: options.pop(name) for name in TEXT_OPTIONS & options.keys()}
-    values = read_config(Path(config)) if config else {}
-    asked = Settings(**values | checked(Settings, options, also=TEXT_OPTIONS))
+    asked, text = _settings(config, options)
     settings = placed(asked)
     if output is not None:
         VECTORS.check_replaceable(Path(output))
-
-    def fit(corpus: Corpus) -> WordVectors:
+    with _corpus(source, text, settings.workers, progress) as corpus:
         try:
-            return _fit(corpus, settings, progress)
+            vectors = _fit(_job(corpus, settings, progress), progress)
         except TritonError as error:
             if asked.backend != "auto":
                 raise InputError(f"{error} Use --backend torch, which is slower.") from None
             note(f"{error} Training with torch instead, which is slower.")
-        return _fit(corpus, replace(settings, backend="torch"), progress)
+            vectors = _fit(_job(corpus, replace(settings, backend="torch"), progress), progress)
+    if output is not None:
+        vectors.save(output, "native")
+    return vectors
 
+
+def count_matrix(
+    source: Any, method: str, *, progress: bool = True, **options: Any
+) -> "CountMatrix":
+    """The weighted sparse matrix that `train` factorises, with its rows' and columns' labels.
+
+    `method` is "ppmi", "lsa", "pair-pattern", or "glove" for its distance-weighted counts.
+    """
+    from spacy_w2v.training.counted import weighted_matrix
+
+    asked, text = _settings(None, {**options, "method": method})
+    if method in ("skipgram", "cbow"):
+        raise InputError(f"{method} has no matrix. Choose ppmi, lsa, pair-pattern or glove.")
+    settings = placed(replace(asked, device="cpu"))
+    with _corpus(source, text, settings.workers, progress) as corpus:
+        return weighted_matrix(_job(corpus, settings, progress))
+
+
+def _settings(config: PathLike | None, options: dict[str, Any]) -> tuple[Settings, dict[str, Any]]:
+    """The training settings, and the options that are for `prepare`."""
+    text = {name: options.pop(name) for name in TEXT_OPTIONS & options.keys()}
+    values = read_config(Path(config)) if config else {}
+    settings = Settings(**values | checked(Settings, options, also=TEXT_OPTIONS))
+    check_combination(settings)
+    return settings, text
+
+
+@contextmanager
+def _corpus(source: Any, text: dict[str, Any], workers: int, progress: bool) -> Iterator[Corpus]:
     if path := _prepared(source):
         if given := sorted(name for name, value in text.items() if value):
             raise InputError(f"{path} is already prepared, so {given[0]} cannot apply to it.")
-        vectors = fit(Corpus.open(path))
-    else:
-        from spacy_w2v.corpus.preparing import prepare
+        yield Corpus.open(path)
+        return
+    from spacy_w2v.corpus.preparing import prepare
 
-        with tempfile.TemporaryDirectory(prefix="spacy_w2v.", ignore_cleanup_errors=True) as folder:
-            path = Path(folder, "corpus")
-            corpus = prepare(source, path, progress=progress, workers=settings.workers, **text)
-            vectors = fit(corpus)
-    if output is not None:
-        vectors.save(output)
-    return vectors
+    with tempfile.TemporaryDirectory(prefix="spacy_w2v.", ignore_cleanup_errors=True) as folder:
+        yield prepare(source, Path(folder, "corpus"), progress=progress, workers=workers, **text)
 
 
 def _prepared(source: Any) -> Path | None:
@@ -81,46 +107,38 @@ def _prepared(source: Any) -> Path | None:
     return None
 
 
-def _fit(corpus: Corpus, settings: Settings, progress: bool) -> WordVectors:
+def _used(settings: Settings) -> dict[str, Any]:
+    return {name: value for name, value in asdict(settings).items() if value is not None}
+
+
+def _job(corpus: Corpus, settings: Settings, progress: bool) -> Job:
     settings = completed(settings, corpus)
-    lexicon = corpus.lexicon(settings.min_count)
-    counts = np.array(corpus.counts[: len(lexicon.words)])
-    _check_contexts(corpus, len(counts))
+    job = Job(corpus, corpus.lexicon(settings.min_count), settings)
+    if settings.method != "lsa":
+        _check_contexts(corpus, len(job.counts))
+    if len(job.counts) < 2 and settings.loss not in (None, "negative"):
+        raise InputError("A softmax needs two words to choose between. Lower --min-count.")
     if progress:
-        note(f"{corpus.size:,} tokens; {len(counts):,} words get a vector.")
-        note("Settings: " + " ".join(f"{name}={value}" for name, value in asdict(settings).items()))
+        note(f"{corpus.size:,} tokens; {len(job.counts):,} words get a vector.")
+        note("Settings: " + " ".join(f"{name}={value}" for name, value in _used(settings).items()))
+    return job
 
-    job, total = Job(corpus, counts, settings), corpus.size * settings.epochs
-    with bar(f"{settings.backend} on {settings.device}", total, progress) as meter:
 
-        def report(done: float, loss: float | None) -> None:
-            meter.set_postfix_str("" if loss is None else f"loss {loss:.4f}", refresh=False)
-            meter.update(round(done * total) - meter.n)
+def _fit(job: Job, progress: bool) -> WordVectors:
+    if job.settings.backend == "scipy":
+        from spacy_w2v.training.counted import factorised
 
-        if settings.backend == "gensim":
-            from spacy_w2v.training.baseline import train_gensim
-
-            inputs, outputs, seconds = train_gensim(job, report)
-            losses = []
-        else:
-            with job.engine() as engine:
-                meter.reset()
-                started = time.perf_counter()
-                losses = run_epochs(engine, settings, report)
-                inputs, outputs = engine.kernel.tables()
-                seconds = time.perf_counter() - started
-
-    with np.errstate(all="ignore"):
-        squares = [np.einsum("ij,ij->i", table, table).mean() for table in (inputs, outputs)]
-    if not np.max(squares) < LARGEST_NORM**2:  # which NaN fails too
-        raise diverged(settings, "the weights grew without bound")
-    if not outputs.any():
-        raise InputError(
-            f"sample = {settings.sample:g} left no two words together, so nothing was learned. "
-            "Raise --sample, or set it to 0."
-        )
-    record = Record(inputs, outputs, asdict(settings), losses, corpus.size, seconds)
-    return WordVectors(lexicon, record=record)
+        started = time.perf_counter()
+        learned = factorised(job)
+        seconds = time.perf_counter() - started
+    else:
+        learned, seconds = descend(job, progress)
+    values = [] if learned.values is None else learned.values.tolist()
+    record = Record(
+        *(learned.inputs, learned.outputs, _used(job.settings), learned.losses),
+        *(job.corpus.size, seconds, values, learned.items),
+    )
+    return WordVectors(job.lexicon, record=record)
 
 
 def _check_contexts(corpus: Corpus, words: int) -> None:

@@ -11,24 +11,32 @@ from spacy_w2v.files import reading
 from spacy_w2v.options import USES, checked, option
 
 SECTION = "train"
-BACKENDS = ("auto", "triton", "numba", "torch", "gensim")
+BACKENDS = ("auto", "triton", "numba", "torch", "gensim", "scipy")
+METHODS = ("skipgram", "cbow", "glove", "ppmi", "lsa", "pair-pattern")
+LOSSES = ("negative", "hierarchical", "softmax", "sampled")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """A default of None is derived from the corpus or the machine before training."""
+    """A default of None is derived from the corpus or the machine before training, unless the
+    method has no use for it."""
 
-    method: str = option("skipgram", str, "The model.", choices=("skipgram", "cbow"))
-    loss: str = option("negative", str, "The objective: negative sampling.", choices=("negative",))
+    method: str = option("skipgram", str, "The model.", choices=METHODS)
+    loss: str = option(None, str, "The objective of skip-gram and CBOW.", choices=LOSSES)
     dim: int = option(100, int, "The width of the vectors.", least=1, most=1024)
     window: int = option(None, int, "The largest radius of a word's context.", least=1, most=1000)
-    negative: int = option(None, int, "Noise words for each true pairing.", least=1, most=100)
+    negative: int = option(None, int, "Noise words for each true word.", least=1, most=100)
     sample: float = option(
         None, float, "Words above this share of the text are thinned; 0 is off.", least=0, most=1
     )
     min_count: int = option(None, int, "Rarer words are left out.", least=1)
     epochs: int = option(None, int, "Passes over the corpus.", least=1, most=100_000)
-    learning_rate: float = option(None, float, "The first rate; it falls linearly.", least=1e-9)
+    learning_rate: float = option(None, float, "The first rate.", least=1e-9)
+    x_max: float = option(None, float, "GloVe gives counts from here up full weight.", least=1e-9)
+    memory: int = option(None, int, "Megabytes for counting co-occurrences.", least=1)
+    smoothing: float = option(None, float, "PPMI's power on contexts' counts.", least=0, most=1)
+    shift: float = option(None, float, "PPMI is lowered by the log of this.", least=1)
+    power: float = option(None, float, "The power on the singular values.", least=0, most=1)
     seed: int = option(0, int, "The seed of all randomness.", least=0, most=2**32 - 1)
     use: str = option(None, str, "Which table serves as the vectors.", choices=USES)
     backend: str = option("auto", str, "What trains; auto takes the fastest.", choices=BACKENDS)

@@ -1,4 +1,4 @@
-"""How common each word is, for weighting and pruning."""
+"""How common each word is, for sampling, weighting and pruning."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -6,13 +6,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, warn
 
 if TYPE_CHECKING:
     from spacy_w2v.vectors.table import WordVectors
 
+NOISE_POWER = 0.75
 JUDGED_FROM, TOP = 10_000, 200  # words
 IN_ANY_LANGUAGE = ("the", "of", "and")  # large tables have these, unless their keys are no words
+
+
+def noise_shares(counts: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The chance of each word being drawn as a negative."""
+    mass = counts.astype(np.float64) ** NOISE_POWER
+    return mass / mass.sum()
 
 
 def shares(vectors: "WordVectors", counts: Mapping[str, float] | None) -> NDArray[np.float64]:
@@ -34,6 +41,11 @@ def shares(vectors: "WordVectors", counts: Mapping[str, float] | None) -> NDArra
     else:
         weights += 1 / np.arange(1, len(vectors) + 1)
     return weights / weights.sum()
+
+
+def warn_unless_commonest_first(vectors: "WordVectors") -> None:
+    if _is_out_of_order(vectors):
+        warn("These vectors do not list their commonest words first, so their first words are odd.")
 
 
 def _is_out_of_order(vectors: "WordVectors") -> bool:

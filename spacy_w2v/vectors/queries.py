@@ -59,6 +59,8 @@ class Query:
             for sign, word in zip(["+", *parts[1::2]], parts[::2], strict=True):
                 self.rows.add(row := vectors.row(word))
                 self.terms.append((vectors.unit(row), weight if sign == "+" else -weight))
+                if not self.terms[-1][0].any():
+                    raise InputError(f"The vector of {word!r} is all zeros. Give another word.")
         elif term is not None:
             items = _listed(term, vectors.dim)
             if _is_weighted(items):

@@ -1,12 +1,37 @@
 """What training leaves besides the vectors that users see."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
+
+
+def lengths(matrix: Matrix) -> Matrix:
+    """Each row's length, with 1 for a row of zeros."""
+    norms = np.sqrt(np.vecdot(np.asarray(matrix), np.asarray(matrix)))
+    return np.where(norms == 0, np.float32(1), norms)
+
+
+def has_contexts(settings: dict[str, Any]) -> bool:
+    """Whether a model's output table holds word vectors. Else it has a tree's nodes, or what LSA
+    adds up for a query."""
+    return settings.get("loss") != "hierarchical" and settings["method"] != "lsa"
+
+
+@dataclass(frozen=True)
+class Items:
+    """Vectors of something other than words: documents, or pairs of words."""
+
+    labels: list[str]
+    matrix: Matrix
+
+    @cached_property
+    def norms(self) -> Matrix:
+        return lengths(self.matrix)
 
 
 @dataclass(frozen=True)
@@ -19,6 +44,8 @@ class Record:
     losses: list[float]  # each epoch's mean loss per positive pairing
     tokens: int  # in the corpus
     seconds: float  # of training alone
+    singular_values: list[float] = field(default_factory=list)
+    items: Items | None = None
 
     def rows(self, part: slice = slice(None)) -> Matrix:
         """Rows of the table that the setting `use` chooses."""

@@ -13,10 +13,12 @@ from spacy_w2v.files import PathLike
 from spacy_w2v.lexicon import Lexicon
 from spacy_w2v.options import USES
 from spacy_w2v.vectors.components import centered
+from spacy_w2v.vectors.items import Hit, search
+from spacy_w2v.vectors.predicting import likeliest
 from spacy_w2v.vectors.pruning import PruningCost, prune
 from spacy_w2v.vectors.queries import Neighbors, answer
-from spacy_w2v.vectors.record import Matrix, Record
-from spacy_w2v.vectors.texts import embed
+from spacy_w2v.vectors.record import Items, Matrix, Record, has_contexts, lengths
+from spacy_w2v.vectors.texts import embed, words_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -74,7 +76,17 @@ class WordVectors:
     @property
     def context(self) -> Matrix | None:
         """The output vectors, if we trained them."""
-        return _read_only(self.record.outputs) if self.record else None
+        record = self.record
+        return _read_only(record.outputs) if record and has_contexts(record.settings) else None
+
+    @property
+    def items(self) -> Items | None:
+        """The labels and vectors of an LSA model's documents, or a pair-pattern model's pairs."""
+        return self.record.items if self.record else None
+
+    @property
+    def singular_values(self) -> list[float]:
+        return self.record.singular_values if self.record else []
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -93,6 +105,8 @@ class WordVectors:
             raise InputError("These vectors have one table only. Use the folder that train wrote.")
         if use == self.settings["use"]:
             return self
+        if self.context is None:
+            raise InputError("This model's second table has no word vectors. Leave use unset.")
         record = replace(self.record, settings={**self.settings, "use": use})
         return WordVectors(self.lexicon, record=record)
 
@@ -101,6 +115,8 @@ class WordVectors:
         record = self.record and replace(
             self.record, inputs=self.record.inputs[:count], outputs=self.record.outputs[:count]
         )
+        if self.settings.get("loss") == "hierarchical" and count < len(self):
+            record = None  # its tree needs every word
         return WordVectors(self.lexicon.first(count), self.matrix[:count], record)
 
     @property
@@ -142,11 +158,10 @@ class WordVectors:
     @cached_property
     def norms(self) -> Matrix:
         """Each row's length, with 1 for a row of zeros."""
-        matrix = np.asarray(self.matrix)
-        norms = np.sqrt(np.vecdot(matrix, matrix))
+        norms = lengths(self.matrix)
         for row in np.flatnonzero(~np.isfinite(norms))[:1]:
             raise InputError(f"The vector of {self.words[row]!r} has no finite length. Mend it.")
-        return np.where(norms > 0, norms, np.float32(1))
+        return norms
 
     def unit(self, rows: Any) -> Matrix:
         """Copies of some rows at length 1; rows of zeros stay zero."""
@@ -201,6 +216,18 @@ class WordVectors:
             raise InputError(f"The odd one out needs a list of three words or more; got {words}.")
         unit = self.unit([*map(self.row, words)])
         return words[int((unit @ unit.mean(0)).argmin())]
+
+    def likely_contexts(self, word: str, topn: int = 10) -> Neighbors:
+        """The words that a trained model most expects near this one, with their probabilities."""
+        return likeliest(self, [word], topn)
+
+    def likely_missing(self, context: Iterable[str], topn: int = 10) -> Neighbors:
+        """The words that it most expects amid these, with their probabilities."""
+        return likeliest(self, [*words_of(self, context)], topn)
+
+    def search(self, query: Any, topn: int = 10) -> list[Hit]:
+        """LSA's documents nearest to a text, or the pairs related as a pair "a:b" or (a, b) is."""
+        return search(self, query, topn)
 
     def embed(
         self, texts: Any, weighting: str = "mean", *, components: int = 0, counts: Counts = None

@@ -34,7 +34,7 @@ def embed(
     share = shares(vectors, counts) if weighting == "sif" else None
     found, ends = array("i"), [0]
     for text in texts:
-        found.extend([row for row in map(vectors.find, _words(vectors, text)) if row is not None])
+        found.extend([row for row in map(vectors.find, words_of(vectors, text)) if row is not None])
         ends.append(len(found))
     rows, sizes = np.asarray(found), np.diff(ends)
     weights = np.repeat(1 / np.maximum(sizes, 1), sizes)
@@ -49,7 +49,7 @@ def embed(
     return means
 
 
-def _words(vectors: "WordVectors", text: Any) -> Iterable[str]:
+def words_of(vectors: "WordVectors", text: Any) -> Iterable[str]:
     text = [text] if hasattr(text, "is_space") else text  # a Token
     if isinstance(text, str):
         text = vectors.lexicon.nlp.tokenizer(text)

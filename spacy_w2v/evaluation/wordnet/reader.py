@@ -58,10 +58,11 @@ class Reader(WordNetCorpusReader):
         """nltk would load its own copy here, to map senses for other languages."""
 
     def bases(self, word: str, pos: str) -> list[str]:
-        """The lemmas that a lower-case word is a form of. `was` is no plural of `WA`."""
+        """The lemmas that a lower-case word is a form of. `was` and `boss` are no plurals."""
         forms: list[str] = self._morphy(word, pos)
-        irregular = word in self._exception_map[pos]
-        return [form for form in forms if irregular or len(form) > 2 or form == word]
+        if word in self._exception_map[pos]:
+            return forms
+        return [form for form in forms if form == word or (len(form) > 2 and word[-2:] != "ss")]
 
     def lemma_senses(self) -> dict[str, dict[str, list[int]]]:
         """Each lower-case lemma's synset offsets by part of speech, without parsing a synset."""

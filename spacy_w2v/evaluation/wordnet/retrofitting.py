@@ -15,6 +15,8 @@ from spacy_w2v.evaluation.wordnet.thesaurus import PARTS_OF_SPEECH, Thesaurus
 from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors
 
+SHORT = 3  # letters; only such lemmas are checked for capitals, which is slow
+
 
 @dataclass(frozen=True)
 class Change:
@@ -51,6 +53,18 @@ def _links(wordnet: Thesaurus, vectors: WordVectors) -> set[tuple[int, int]]:
         row = next((row for row in map(vectors.find, forms) if row is not None), None)
         if row is not None and vectors.matrix[row].any():
             for pos in PARTS_OF_SPEECH:
-                for offset in senses.get(pos, ()):
+                for offset in _own_senses(wordnet, lemma, pos, senses.get(pos, [])):
                     members[pos, offset].add(row)
     return {(a, b) for rows in members.values() for a in rows for b in rows if a != b}
+
+
+def _own_senses(wordnet: Thesaurus, lemma: str, pos: str, offsets: list[int]) -> list[int]:
+    """In text, `men` is mostly a form of `man` and not a work force, and `or` is not `OR`."""
+    reader = wordnet.reader
+    if not offsets or reader.bases(lemma, pos) != [lemma]:
+        return []
+    if len(lemma) > SHORT:
+        return offsets
+    return [
+        at for at in offsets if lemma in reader.synset_from_pos_and_offset(pos, at).lemma_names()
+    ]

@@ -10,6 +10,7 @@ import numpy as np
 from spacy_w2v.errors import InputError
 from spacy_w2v.evaluation.measures import ranks
 from spacy_w2v.evaluation.wordnet.thesaurus import PARTS_OF_SPEECH, RELATIONS, Thesaurus
+from spacy_w2v.vectors.frequencies import warn_unless_commonest_first
 from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors
 
@@ -78,13 +79,14 @@ class _Tally:
 
 def survey(wordnet: Thesaurus, vectors: WordVectors, words: int, topn: int) -> Survey:
     check_count("words", words)
+    warn_unless_commonest_first(vectors)
     vectors = vectors.first(words)
     names, unit = vectors.words, vectors.unit(slice(None))
     rows = [row for row, word in enumerate(names) if word in wordnet and unit[row].any()]
     if len(rows) < 2:
         raise InputError(
-            f"WordNet has {len(rows)} of these {len(names):,} words, too few to compare. It "
-            "covers English only."
+            f"Of these {len(names):,} words, {len(rows)} are in WordNet and have a vector other "
+            "than zeros: too few to compare. WordNet covers English only."
         )
     nearest = vectors.most_similar_batch([names[row] for row in rows], topn)
     draws = np.random.default_rng(0).integers(

@@ -1,0 +1,33 @@
+"""The shape of a tile on numba, and one thread's buffers for it."""
+
+from typing import NamedTuple
+
+from spacy_w2v.kernels.batch import Array, Table
+from spacy_w2v.kernels.simd import LANES
+
+TILE = 32
+REGISTERS = TILE // LANES
+# In CBOW a word collects the errors of all its neighbours. If they had the same negatives the
+# noise would add up, so the negatives are dealt into hands, each serving one register of
+# positions that lie HANDS apart.
+HANDS = REGISTERS
+LOW, SELF, HIGH, COUNT, SPARE = range(5)
+
+
+class Scratch(NamedTuple):
+    """One thread's buffers. A tile's targets are its negatives, then its positives."""
+
+    frame: Table  # (5, TILE) each position's window [LOW, HIGH), place in the span and weight
+    spans: Array  # (TILE / BLOCK, 2) the union of the windows of each block of positions
+    window: Table  # (span, TILE) the weight of each word as each position's context
+    hidden: Table  # (TILE, width) the mean of each bag
+    gradient: Table  # (TILE, width) the gradient of `hidden`
+    rows: Array  # (targets,) the targets' rows in the output table
+    labels: Array  # (targets,)
+    firsts: Array  # (span + 1,) where each word's positives start among the positives
+    owners: Array  # (targets,) the inverse: each positive's word in the span
+    vectors: Table  # (targets, width) copies of rows, and later their gradients
+    scores: Table  # (targets, TILE) scores, and later errors
+    weights: Table  # (targets, TILE)
+    dealt: Array  # (2, TILE) the positions sorted by hand, and the inverse of that order
+    queue: Array  # the next tile's cache lines

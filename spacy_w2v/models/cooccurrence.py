@@ -1,0 +1,138 @@
+"""Word-context counts, made within a memory budget and kept on disk in order of row.
+
+The words are taken a range at a time. One pass over the text lists the range's positions, and each
+word's windows are then summed into its row. So a pair is stored once, and nothing is merged.
+"""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_w2v.corpus.store import END, TOKEN, Corpus
+from spacy_w2v.errors import InputError
+from spacy_w2v.models.distributions import keep_probabilities
+from spacy_w2v.outputs import DISK_ERRORS
+
+ENTRY = np.dtype([("row", "<i4"), ("column", "<i4"), ("value", "<f4")])
+POSITION = np.dtype(np.int64)
+BLOCKS_AT_ONCE, TOKENS_AT_ONCE = 64, 1 << 18
+MOST_ENTRIES = 1 << 22  # in one thread's buffer; more would gain nothing
+Entries = NDArray[np.void]
+
+
+@dataclass(frozen=True)
+class Cooccurrences:
+    """A file of `size` entries, which holds (i, j) and (j, i) alike."""
+
+    path: Path
+    size: int
+
+    def parts(self) -> Iterator[Entries]:
+        with self.path.open("rb") as file:
+            while len(entries := np.fromfile(file, ENTRY, MOST_ENTRIES)):
+                yield entries
+
+
+def kept_tokens(
+    corpus: Corpus, words: int, sample: float, seed: int
+) -> Iterator[NDArray[np.int32]]:
+    """The text in parts, with END after each text, less rare words and those subsampled away."""
+    keep = np.zeros(len(corpus.counts) + 1, np.float32)
+    keep[:words], keep[END] = keep_probabilities(corpus.counts[:words], sample), 1
+    draw = np.random.default_rng(seed)
+    for first in range(0, len(corpus.blocks), BLOCKS_AT_ONCE):
+        tokens = corpus.blocks[first : first + BLOCKS_AT_ONCE].ravel()
+        yield tokens[draw.random(len(tokens), np.float32) < keep[tokens]]
+
+
+@contextmanager
+def counted(
+    text: Iterator[NDArray[np.int32]], words: int, weights: Any, budget: int, workers: int
+) -> Iterator[Cooccurrences]:
+    """Count with these `weights` by distance, in about `budget` bytes and scratch files."""
+    with tempfile.TemporaryDirectory(prefix="spacy_w2v.", ignore_cleanup_errors=True) as folder:
+        path, counts = Path(folder, "tokens"), np.zeros(words + 1, np.int64)
+        try:
+            with path.open("wb") as file:
+                file.write(np.array(END, TOKEN).tobytes())
+                for tokens in text:
+                    file.write(tokens.data)
+                    np.add.at(counts, tokens, 1)
+            tokens, size = np.asarray(np.memmap(path, TOKEN, "r")), 0
+            with Path(folder, "entries").open("wb") as file:
+                for entries in _rows(tokens, counts[:words], weights, budget, workers):
+                    size += file.write(entries.data) // ENTRY.itemsize
+            del tokens
+        except OSError as error:
+            if error.errno not in DISK_ERRORS:
+                raise
+            raise InputError(
+                f"Counting ran out of room in {folder}: {error.strerror}. Set TMPDIR to a larger "
+                "disk, or lower --window."
+            ) from None
+        if not size:
+            raise InputError(
+                "No two words were left near each other. Raise --sample, or set it to 0."
+            )
+        yield Cooccurrences(Path(folder, "entries"), size)
+
+
+def _ranges(sizes: NDArray[np.int64], most: int) -> Iterator[tuple[int, int]]:
+    """Runs whose sizes add up to `most` or less, or that have one member."""
+    ends, cuts = np.concatenate([[0], np.cumsum(sizes)]), [0]
+    while cuts[-1] < len(sizes):
+        cuts.append(max(cuts[-1] + 1, int(ends.searchsorted(ends[cuts[-1]] + most, "right")) - 1))
+    return pairwise(cuts)
+
+
+def _rows(
+    tokens: NDArray[np.int32], counts: NDArray[np.int64], weights: Any, budget: int, workers: int
+) -> Iterator[Entries]:
+    """Half of the budget is for positions, and half for the threads' entries."""
+    from spacy_w2v.kernels import counting
+
+    words = len(counts)
+    room = min(MOST_ENTRIES, budget // (4 * workers * ENTRY.itemsize))
+    widths = np.minimum(counts * 2 * len(weights), words)  # the most entries in each row
+
+    def buffers(size: int) -> tuple[Any, Any, Entries]:
+        return np.zeros(words), np.empty(words + 1, np.int32), np.empty(size, ENTRY)
+
+    def some_rows(first: int, positions: Any, starts: Any, span: tuple[int, int]) -> Entries:
+        low, high = span
+        space = buffers(widths[first + low : first + high].sum())
+        own = starts[low : high + 1]
+        return space[2][: counting.count_rows(tokens, positions, own, first + low, weights, space)]
+
+    def one_row(word: int) -> Entries:
+        """A word that is too frequent for its positions to be listed at once."""
+        (row, seen, entries), size = buffers(words), 0
+        for start in range(0, len(tokens), TOKENS_AT_ONCE):
+            positions = start + np.flatnonzero(tokens[start : start + TOKENS_AT_ONCE] == word)
+            size = counting.add_windows(tokens, positions, weights, row, seen, size)
+        counting.take_row(word, row, seen[:size], entries)
+        return entries[:size]
+
+    most = budget // (2 * POSITION.itemsize)
+    with ThreadPoolExecutor(workers) as pool:
+        for first, last in _ranges(counts, most):
+            if counts[first] > most:
+                yield one_row(first)
+                continue
+            starts = np.concatenate([[0], np.cumsum(counts[first:last])])
+            positions = np.empty(starts[-1], POSITION)
+            counting.find_positions(tokens, first, starts[:-1], positions)
+            work: Callable[..., Entries] = partial(some_rows, first, positions, starts)
+            spans = [*_ranges(widths[first:last], room)]
+            for wave in range(0, len(spans), 2 * workers):
+                yield from pool.map(work, spans[wave : wave + 2 * workers])
+            del work, positions

@@ -1,0 +1,62 @@
+"""What every way of training is given, and what it gives back."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_w2v.corpus.store import Corpus
+from spacy_w2v.kernels.batch import Rule, Table
+from spacy_w2v.lexicon import Lexicon
+from spacy_w2v.models.cooccurrence import Cooccurrences, counted, kept_tokens
+from spacy_w2v.training.settings import Settings
+from spacy_w2v.vectors.record import Items
+
+
+@dataclass(frozen=True)
+class Learned:
+    inputs: Table
+    outputs: Table
+    losses: list[float] = field(default_factory=list)
+    values: Table | None = None  # singular values
+    items: Items | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    """A corpus, the words that get a vector, and complete settings."""
+
+    corpus: Corpus
+    lexicon: Lexicon
+    settings: Settings
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        return np.array(self.corpus.counts[: len(self.lexicon.words)])
+
+    @property
+    def rule(self) -> Rule:
+        settings = self.settings
+        return Rule(
+            settings.method == "cbow", settings.window, settings.negative or 0, settings.loss
+        )
+
+    def random_tables(self, count: int, reach: float) -> Table:
+        """(count, words, dim), uniform within reach / dim of zero."""
+        shape = (count, len(self.counts), self.settings.dim)
+        tables = np.random.default_rng(self.settings.seed).random(shape, np.float32)
+        tables -= 0.5
+        tables *= 2 * reach / self.settings.dim
+        return tables
+
+    def cooccurrences(self) -> AbstractContextManager[Cooccurrences]:
+        """GloVe weights a context by 1 / distance, and PPMI as skip-gram does."""
+        settings, words = self.settings, len(self.counts)
+        distances = np.arange(1, settings.window + 1)
+        weights = (
+            1 / distances if settings.method == "glove" else 1 - (distances - 1) / settings.window
+        )
+        text = kept_tokens(self.corpus, words, settings.sample, settings.seed)
+        return counted(text, words, weights, settings.memory << 20, settings.workers)
