@@ -23,6 +23,7 @@ vars:
   config: "configs/skipgram.cfg"
   # These override the config. Whatever neither sets is derived from the corpus.
   method: ""
+  loss: ""
   dim: ""
   window: ""
   negative: ""
@@ -30,6 +31,11 @@ vars:
   min_count: ""
   epochs: ""
   learning_rate: ""
+  x_max: ""
+  memory: ""
+  smoothing: ""
+  shift: ""
+  power: ""
   seed: ""
   use: ""
   workers: ""
@@ -98,7 +104,9 @@ commands:
         --method "${vars.method}" --dim "${vars.dim}" --window "${vars.window}"
         --negative "${vars.negative}" --sample "${vars.sample}" --min-count "${vars.min_count}"
         --epochs "${vars.epochs}" --learning-rate "${vars.learning_rate}" --seed "${vars.seed}"
-        --use "${vars.use}" --workers "${vars.workers}"
+        --use "${vars.use}" --workers "${vars.workers}" --loss "${vars.loss}"
+        --x-max "${vars.x_max}" --memory "${vars.memory}" --smoothing "${vars.smoothing}"
+        --shift "${vars.shift}" --power "${vars.power}"
     outputs: ["${vars.output}/vectors/vectors.json"]
 
   - name: evaluate
@@ -213,4 +221,6 @@ commands:
         --vars.epochs "${vars.epochs}" --vars.learning_rate "${vars.learning_rate}"
         --vars.seed "${vars.seed}" --vars.use "${vars.use}" --vars.workers "${vars.workers}"
         --vars.backend "${vars.backend}" --vars.device "${vars.device}"
-        --vars.wordnet "${vars.wordnet}"
+        --vars.wordnet "${vars.wordnet}" --vars.loss "${vars.loss}" --vars.x_max "${vars.x_max}"
+        --vars.memory "${vars.memory}" --vars.smoothing "${vars.smoothing}"
+        --vars.shift "${vars.shift}" --vars.power "${vars.power}"

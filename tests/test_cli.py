@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 import spacy_w2v
 from spacy_w2v.cli.app import app
 from spacy_w2v.corpus.settings import TextSettings
-from spacy_w2v.training.settings import Settings, read_config
+from spacy_w2v.training.settings import LOSSES, METHODS, Settings
 
 ROOT = Path(__file__).parent.parent
 GLOVE = "king 1.0 1.0\nman 1.0 0.0\nwoman -1.0 0.0\nqueen -1.0 1.0\n- 0.5 -2.0\n"
@@ -107,9 +107,16 @@ def test_every_setting_is_an_option_and_is_documented():
         assert f"`{field.name}`" in manual
 
 
-@pytest.mark.parametrize("method", ["skipgram", "cbow"])
-def test_the_configs_are_valid(method):
-    assert read_config(ROOT / "configs" / f"{method}.cfg")["method"] == method
+@pytest.mark.parametrize("name", [*METHODS, *LOSSES[1:]])
+def test_each_method_and_loss_has_a_config_whose_vectors_package(write, tmp_path, name):
+    text, vectors = write("a.txt", "\n".join(map(" ".join, planted_texts(300)))), tmp_path / "v"
+    options = ["--config", ROOT / "configs" / f"{name}.cfg", "--dim", 5, "--pretokenized"]
+    options += ["--epochs", 2] if name in ("skipgram", "cbow", "glove", *LOSSES) else []
+    settings = result("train", text, "-o", vectors, *options)["settings"]
+    assert name in (settings["method"], settings.get("loss"))
+    wheel = result("package", vectors, "-o", tmp_path)["path"]
+    assert np.array_equal(spacy_w2v.load(wheel).matrix, spacy_w2v.load(vectors).matrix)
+    assert (run("predict", vectors, "t0r0").exit_code == 0) == ("loss" in settings)
 
 
 def test_the_command_line_loads_no_heavy_library_and_spacy_blank_only_the_component():

@@ -49,11 +49,9 @@ def test_counts_are_the_same_in_any_budget(texts, window, budget, workers):
 
 def test_counting_keeps_to_its_budget():
     draw, budget = np.random.default_rng(0), 2 << 20
-    with counted(iter([np.int32([0, 1, -1])]), 2, np.ones(1), 16, 1):
-        pass  # loads the kernels
     parts = (np.append(draw.integers(0, 2000, 9999), -1).astype(np.int32) for _ in range(100))
     with counted(iter([np.int32([0, 1, -1])]), 2, np.ones(1), budget, 1):
-        tracemalloc.start()
+        tracemalloc.start()  # now that the kernels are loaded
     with counted(parts, 2000, np.ones(3), budget, 2) as counts:
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()

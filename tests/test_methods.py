@@ -2,6 +2,7 @@
 
 from collections import Counter
 from importlib.util import find_spec
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -22,12 +23,7 @@ IN_TRITON = [{"loss": "hierarchical"}, {"method": "cbow", "loss": "sampled"}, {"
 MODELS = [
     *SOFTMAXES,
     pytest.param({"loss": "hierarchical", "backend": "gensim"}, marks=needs_gensim),
-    {"method": "glove", "backend": "numba", "epochs": 50},
-    {"method": "glove", "epochs": 50, **TORCH},
-    *(
-        pytest.param({"backend": "triton", "epochs": 50, **one}, marks=needs_gpu)
-        for one in IN_TRITON
-    ),
+    *(pytest.param({"backend": "triton", **one}, marks=needs_gpu) for one in IN_TRITON[:2]),
 ]
 
 
@@ -46,6 +42,20 @@ def test_planted_clusters_are_found(planted, options):
     vectors = spacy_w2v.train(planted, **{"dim": 10, "epochs": 6, "sample": 0, **options})
     assert_topics(vectors)
     assert vectors.losses == [] or 0 < vectors.losses[-1] < vectors.losses[0]
+
+
+@pytest.mark.parametrize(
+    "where",
+    [{"backend": "numba"}, TORCH, pytest.param({"backend": "triton"}, marks=needs_gpu)],
+    ids=name,
+)
+def test_glove_finds_them_where_all_words_meet(where):
+    """GloVe learns nothing from a count of zero, so each text gets a stray word."""
+    texts = [*planted_texts(6000)]
+    texts = [[*text, other[0]] for text, other in pairwise(texts)]
+    vectors = spacy_w2v.train(texts, method="glove", dim=10, epochs=40, **where)
+    assert_topics(vectors)
+    assert 0 < vectors.losses[-1] < vectors.losses[0] / 2
 
 
 @pytest.mark.parametrize("method", ["ppmi", "lsa"])
@@ -98,12 +108,13 @@ def test_a_trees_nodes_never_pass_for_words(planted):
         vectors.first(5).likely_contexts(vectors.words[0])
 
 
+@pytest.mark.parametrize("rate", [50, 1e30])
 @pytest.mark.parametrize(
     "options", [{"loss": "hierarchical"}, {"loss": "sampled"}, {"method": "glove"}], ids=name
 )
-def test_a_wild_rate_is_an_error(planted, options):
-    with pytest.raises(InputError, match="diverged"):
-        spacy_w2v.train(planted, dim=8, epochs=2, learning_rate=1e30, **options)
+def test_a_wild_rate_is_an_error(planted, options, rate):
+    with pytest.raises(InputError, match="Lower --learning-rate"):
+        spacy_w2v.train(planted, dim=8, epochs=2, learning_rate=rate, **options)
 
 
 @pytest.mark.parametrize(

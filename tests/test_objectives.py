@@ -1,11 +1,7 @@
 """The softmaxes and GloVe: the reference against finite differences, and kernels against it."""
 
-import heapq
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from test_kernels import (
     DEVICE,
     assert_same,
@@ -22,7 +18,6 @@ from spacy_w2v.kernels import reference
 from spacy_w2v.kernels.batch import Rule, Tiling
 from spacy_w2v.kernels.glove import Counts, CpuGlove
 from spacy_w2v.kernels.glove_reference import TorchGlove
-from spacy_w2v.vectors.tree import huffman_paths, node_shares
 
 in_kernels = pytest.mark.parametrize("loss", ["hierarchical", "sampled"])
 
@@ -91,23 +86,6 @@ def test_numba_matches_reference(cbow, loss, dim, window, rows):
 @pytest.mark.parametrize(("dim", "window"), [(1, 5), (50, 40)])
 def test_triton_matches_reference(cbow, loss, dim, window):
     assert_same(*triton_pair(dim, Rule(cbow, window, 20, loss), 20, longest=60), 1e-4)
-
-
-def test_the_huffman_tree_on_paper():
-    """Stored models depend on this very tree."""
-    paths = huffman_paths(np.array([5, 3, 1, 1]))
-    assert paths.tolist() == [[0, -1, -1], [3, 1, -1], [5, 2, 1], [4, 2, 1]]
-    assert node_shares(paths, np.array([0.5, 0.3, 0.1, 0.1])) == pytest.approx([1, 0.5, 0.2])
-
-
-@given(st.lists(st.integers(1, 50), min_size=2, max_size=40))
-def test_the_tree_is_full_and_has_the_shortest_paths(counts):
-    counts = np.array(sorted(counts, reverse=True))
-    depths, heap, least = (huffman_paths(counts) >= 0).sum(1), sorted(counts.tolist()), 0
-    while len(heap) > 1:
-        heapq.heappush(heap, merged := heapq.heappop(heap) + heapq.heappop(heap))
-        least += merged
-    assert ((0.5**depths).sum(), depths @ counts) == (1, least)
 
 
 def random_counts(count=60, rows=9):

@@ -7,7 +7,7 @@ from spacy_w2v.kernels.blocks import decay, enqueue, inlined
 from spacy_w2v.kernels.scratch import REGISTERS, SPARE, Scratch
 from spacy_w2v.kernels.simd import LANES, load, store, zeros
 
-CACHED_NODES = 256  # the nodes nearest the root, which every tile uses
+CACHED_NODES = 8  # the nodes nearest the root, which a tile uses too often to ask for each time
 Span = tuple[int, int]
 
 

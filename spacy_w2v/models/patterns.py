@@ -19,7 +19,7 @@ from spacy_w2v.vectors.items import PAIR_JOINT
 LONGEST_PATTERN = 4
 PATTERN_WORDS = 2000  # the commonest; any other word in a pattern is a wildcard
 BASE = PATTERN_WORDS + 2
-MOST_PAIRS, MOST_PATTERNS = 100_000, 20_000
+MOST_PAIRS, MOST_PATTERNS = 50_000, 20_000
 BLOCKS_AT_ONCE = 256
 Keys = NDArray[np.int64]
 

@@ -20,13 +20,15 @@ BY_METHOD: dict[str, dict[str, Any]] = {
     "cbow": PREDICTING | {"window": 8, "negative": 10, "learning_rate": 0.075, "use": "sum"},
     "glove": {"window": 15, "sample": 0.0, "epochs": None, "learning_rate": 0.05, "use": "sum"}
     | {"x_max": 10.0, "memory": 512},
-    "ppmi": PPMI | {"window": 6, "sample": None, "memory": 512, "use": "input"},
+    "ppmi": PPMI | {"window": 5, "power": 0.4, "sample": None, "memory": 512, "use": "input"},
     "lsa": {"power": 0.5, "use": "input"},
     "pair-pattern": PPMI | {"window": 5, "use": "input"},
 }
-BY_LOSS: dict[str, dict[str, Any]] = {
-    "hierarchical": {"learning_rate": 0.05, "use": "input"},
-    "sampled": {"negative": 32},
+BY_LOSS: dict[tuple[str, str], dict[str, Any]] = {
+    ("skipgram", "hierarchical"): {"learning_rate": 0.025},
+    ("cbow", "hierarchical"): {"learning_rate": 0.05, "use": "input"},
+    ("skipgram", "sampled"): {"negative": 48, "learning_rate": 0.04},
+    ("cbow", "sampled"): {"negative": 16},
 }
 COMMON = {"method", "dim", "min_count", "seed", "backend", "device", "workers"}
 MIN_COUNTS = ((1_000_000, 5), (100_000, 3), (10_000, 2), (0, 1))  # from this many tokens on
@@ -42,8 +44,8 @@ def defaults_of(settings: Settings) -> dict[str, Any]:
     own = BY_METHOD[settings.method]
     if "loss" not in own or settings.loss in (None, "negative"):
         return own
-    unused = () if settings.loss == "sampled" else ("negative",)
-    return {k: v for k, v in (own | BY_LOSS.get(settings.loss, {})).items() if k not in unused}
+    own = own | BY_LOSS.get((settings.method, settings.loss), {})
+    return {k: value for k, value in own.items() if k != "negative" or settings.loss == "sampled"}
 
 
 def check_combination(settings: Settings) -> None:
@@ -57,6 +59,8 @@ def check_combination(settings: Settings) -> None:
         raise InputError("This model's second table has no word vectors. Leave use unset.")
     if loss == "sampled" and settings.negative not in (None, *range(4, 65, 4)):
         raise InputError("For the sampled softmax, negative must be a multiple of 4 up to 64.")
+    if method == "glove" and (settings.learning_rate or 0) > 1:
+        raise InputError("With such a rate GloVe's steps are noise. Lower --learning-rate to 1.")
     if method == "pair-pattern" and settings.window not in (None, 2, 3, 4, 5):
         raise InputError(
             "For pair-pattern, window must be from 2 to 5: a pattern has 1 to 4 words."
