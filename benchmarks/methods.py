@@ -27,6 +27,7 @@ CASES: dict[str, dict[str, Any]] = {
     "cbow-sampled": {"method": "cbow", "loss": "sampled"},
     "hierarchical": SKIPGRAM | TREE | {"dim": 100, "learning_rate": 0.025},
     "cbow-hierarchical": CBOW | TREE | {"dim": 100, "learning_rate": 0.05},
+    "softmax": {"loss": "softmax", "min_count": 1000, "epochs": 1},
     "glove": GLOVE,
     "ppmi": {"method": "ppmi"},
     "lsa": {"method": "lsa"},
@@ -70,6 +71,7 @@ def main() -> None:
     parser.add_argument("text", type=Path)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--stanford", type=Path)
+    parser.add_argument("--device", default="cpu", help="On another, no peer is run.")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -82,13 +84,14 @@ def main() -> None:
         row(*["---"] * 8)
         for case in given.cases:
             options = [f"--{key.replace('_', '-')}={value}" for key, value in CASES[case].items()]
-            ours = command("train", corpus, "-o", output, "--device", "cpu", *options)
+            ours = command("train", corpus, "-o", output, "--device", given.device, *options)
             runs = {"ours": [ours["seconds"], ours["wall"] + read, *scores(spacy_w2v.load(output))]}
-            if "hierarchical" in case:
+            peer = case if given.device == "cpu" else ""
+            if "hierarchical" in peer:
                 runs["gensim"] = run_gensim(given.text, CASES[case], 0)
-            elif case == "glove" and given.stanford:
+            elif peer == "glove" and given.stanford:
                 runs["Stanford"] = [None, *run_stanford(given.text, given.stanford, folder)]
-            elif case == "lsa":
+            elif peer == "lsa":
                 seconds, *quality = run_lsi(corpus)
                 runs["gensim"] = [seconds, None, *quality]
             for trainer, figures in runs.items():

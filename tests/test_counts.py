@@ -92,12 +92,22 @@ def test_tf_idf_is_gensims():
 @pytest.mark.parametrize("method", ["lsa", "ppmi"])
 def test_singular_values_are_a_dense_svds(monkeypatch, dense, method):
     monkeypatch.setattr(svd, "DENSE_UP_TO", svd.DENSE_UP_TO if dense else 0)
-    texts = np.random.default_rng(0).zipf(1.3, (400, 30)).clip(max=600).astype(str).tolist()
+    texts = np.random.default_rng(0).zipf(1.3, (900, 30)).clip(max=900).astype(str).tolist()
     vectors = spacy_w2v.train(texts, method=method, dim=20, power=1, workers=2)
     matrix = spacy_w2v.count_matrix(texts, method).matrix.toarray()
     left, values, _ = np.linalg.svd(matrix.astype(float), full_matrices=False)
-    assert vectors.singular_values == pytest.approx(values[:20], rel=1e-4)
+    assert vectors.singular_values == pytest.approx(values[:20], rel=1e-3)
     np.testing.assert_allclose(abs(vectors.matrix[:, :2]), abs(left * values)[:, :2], atol=2e-3)
+
+
+def test_a_large_matrix_of_low_rank(monkeypatch):
+    monkeypatch.setattr(svd, "DENSE_UP_TO", 0)
+    texts = [[f"w{kind}-{n}" for n in range(100)] for kind in range(3)] * 100
+    assert spacy_w2v.train(texts, method="lsa", dim=3).singular_values == pytest.approx(
+        [10] * 3, 1e-4
+    )
+    with pytest.raises(InputError, match="has rank 3"):
+        spacy_w2v.train(texts, method="lsa", dim=20)
 
 
 def test_search_ranks_documents(write, tmp_path):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from spacy_w2v.corpus.store import END, Corpus
 from spacy_w2v.models.cooccurrence import Cooccurrences, kept_tokens
@@ -56,7 +56,7 @@ def word_context(
     return csr_array((np.concatenate(values), np.concatenate(columns), starts), (words, words))
 
 
-def term_document(corpus: Corpus, words: int) -> tuple[csr_array, Matrix]:
+def term_document(corpus: Corpus, words: int) -> tuple[csc_array, Matrix]:
     """Counts times log2(documents / documents with the word), with each document's column scaled
     to length 1; and that factor for each word."""
     tokens, documents = (
@@ -72,7 +72,7 @@ def term_document(corpus: Corpus, words: int) -> tuple[csr_array, Matrix]:
     counts.data *= idf[counts.indices]
     counts.eliminate_zeros()
     counts.data /= np.sqrt(counts.power(2).sum(1)).repeat(np.diff(counts.indptr))
-    return counts.T.tocsr(), idf
+    return counts.T, idf
 
 
 def document_labels(corpus: Corpus) -> list[str]:

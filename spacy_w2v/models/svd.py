@@ -1,20 +1,26 @@
-"""The one truncated SVD of the count models."""
+"""The one truncated SVD of the count models, from the eigenvectors of A Aᵀ on A's shorter side.
 
+Large matrices take block Lanczos, with full reorthogonalisation. ARPACK gives the same values, but
+it reads the whole matrix for each single vector, which takes most of its time.
+"""
+
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, svds
+from scipy.sparse import csc_array, csr_array
 from threadpoolctl import threadpool_limits
 
 from spacy_w2v.errors import InputError
 from spacy_w2v.vectors.record import Matrix
 
-DENSE_UP_TO = 1 << 22  # cells
-SMALLEST = 1e-5  # of the largest singular value; float32 cannot tell less from zero
-TOLERANCE = 1e-2
+DENSE_UP_TO = 1000  # rows on the shorter side, besides four for each dimension
+SMALLEST = 1e-4  # of the largest singular value; float32 cannot tell less from zero
+TOLERANCE = 1e-2  # on each eigenvector's relative residual; a value's error is about its square
+NARROWEST_BLOCK = 16
+Product = Callable[[Matrix], Matrix]
 
 
 def _too_wide(dim: int, rank: int, shape: tuple[int, int], how: str) -> InputError:
@@ -31,38 +37,67 @@ def check_width(dim: int, shape: tuple[int, int]) -> None:
 
 
 def truncated_svd(
-    matrix: csr_array, dim: int, seed: int, workers: int
+    matrix: csr_array | csc_array, dim: int, seed: int, workers: int
 ) -> tuple[Matrix, Matrix, Matrix]:
     """U, the `dim` largest singular values in falling order, and V."""
     check_width(dim, matrix.shape)
     if not matrix.nnz:
         raise _too_wide(dim, 0, matrix.shape, "")
-    if np.prod(matrix.shape) <= DENSE_UP_TO or 2 * dim >= min(matrix.shape):
-        left, values, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
-    else:
-        left, values, right = _lanczos(matrix, dim, seed, workers)
-    order = np.argsort(-values)[:dim]
-    rank = int((values > SMALLEST * values.max()).sum())
+    is_wide, size = matrix.shape[0] < matrix.shape[1], min(matrix.shape)
+    tall = (matrix.T if is_wide else matrix).tocsr()
+    cuts = tall.indptr.searchsorted(np.linspace(0, tall.nnz, workers + 1)[1:-1]).tolist()
+    parts = [tall[slice(*span)] for span in pairwise([0, *cuts, tall.shape[0]])]
+    del tall
+    with ThreadPoolExecutor(workers) as pool, threadpool_limits(1):  # idle BLAS threads spin
+
+        def gram(vectors: Matrix) -> Any:
+            return sum(pool.map(lambda part: part.T @ (part @ vectors), parts))
+
+        if size <= DENSE_UP_TO + 4 * dim:
+            whole = sum((part.T @ part.astype(np.float64)).toarray() for part in parts)
+            short = np.ascontiguousarray(np.linalg.eigh(whole)[1][:, -dim:], np.float32)
+        else:
+            short = _lanczos(gram, size, dim, seed)
+        long = np.concatenate([*pool.map(lambda part: part @ short, parts)])
+    values = np.sqrt(np.einsum("ij,ij->j", long, long, dtype=np.float64)).astype(np.float32)
+    rank, order = int((values > SMALLEST * values.max()).sum()), np.argsort(-values)
     if rank < dim:
         raise _too_wide(dim, rank, matrix.shape, "")
-    return np.ascontiguousarray(left[:, order]), values[order], np.ascontiguousarray(right[order].T)
+    long /= values
+    short, long = short.take(order, 1), long.take(order, 1)
+    return (short, values[order], long) if is_wide else (long, values[order], short)
 
 
-def _lanczos(matrix: csr_array, dim: int, seed: int, workers: int) -> Any:
-    """ARPACK, with each product shared among threads by rows."""
-    cuts = matrix.indptr.searchsorted(np.linspace(0, matrix.nnz, workers + 1)[1:-1]).tolist()
-    spans = [slice(*span) for span in pairwise([0, *cuts, matrix.shape[0]])]
-    parts = [matrix[span] for span in spans]
-    with ThreadPoolExecutor(workers) as pool, threadpool_limits(1):
+def _lanczos(gram: Product, size: int, dim: int, seed: int) -> Matrix:
+    """The `dim` top eigenvectors of a symmetric matrix that `gram` multiplies by."""
+    draw, width = np.random.default_rng(seed), max(NARROWEST_BLOCK, dim // 8)
+    most = min(size, DENSE_UP_TO + 16 * dim) // width * width
+    basis, projected = np.empty((most, size), np.float32), np.zeros((most, most))
+    noise = draw.standard_normal((size, width), np.float32)
+    block, next_check = _orthonormal(noise), 2 * dim
+    for last in range(width, most + 1, width):
+        new, known = slice(last - width, last), basis[:last]
+        basis[new] = block.T
+        image = gram(block)
+        projected[:last, new] = overlaps = known @ image
+        image -= known.T @ overlaps
+        if last >= next_check or last == most:
+            values, vectors = np.linalg.eigh(projected[:last, :last], "U")
+            values, vectors = values[-dim:], vectors[:, -dim:].astype(np.float32)
+            residuals = np.linalg.norm(image @ vectors[new], axis=0)
+            if (residuals <= TOLERANCE * np.maximum(values, SMALLEST * values[-1])).all():
+                break
+            next_check = last + last // 12
+        # Noise at the level of rounding keeps the block whole once the matrix's range is used up.
+        image += np.roll(noise, last, 0) * (1e-6 * projected[0, 0] / size**0.5).astype(np.float32)
+        block = _orthonormal(image)
+        block = _orthonormal(block - known.T @ (known @ block))
+    return known.T @ vectors
 
-        def times(vectors: Matrix) -> Matrix:
-            return np.concatenate([*pool.map(lambda part: part @ vectors, parts)])
 
-        def transposed_times(vectors: Matrix) -> Any:
-            return sum(pool.map(lambda part, span: part.T @ vectors[span], parts, spans))
-
-        operator = LinearOperator(
-            matrix.shape, times, transposed_times, times, matrix.dtype, transposed_times
-        )
-        start = np.random.default_rng(seed).standard_normal(min(matrix.shape), np.float32)
-        return svds(operator, dim, tol=TOLERANCE, v0=start)
+def _orthonormal(columns: Matrix) -> Matrix:
+    """By Cholesky in float64, which is several times faster than Householder's QR."""
+    wide = columns.astype(np.float64)
+    products = wide.T @ wide
+    products[np.diag_indices(len(products))] *= 1 + 1e-13
+    return (wide @ np.linalg.inv(np.linalg.cholesky(products)).T).astype(np.float32)

@@ -14,7 +14,7 @@ def weighted_matrix(job: Job) -> CountMatrix:
     settings, words = job.settings, job.lexicon.words
     if settings.method == "lsa":
         matrix, _ = term_document(job.corpus, len(words))
-        return CountMatrix(matrix, words, document_labels(job.corpus))
+        return CountMatrix(matrix.tocsr(), words, document_labels(job.corpus))
     if settings.method == "pair-pattern":
         return _pairs(job)[0]
     with job.cooccurrences() as counts:
@@ -38,7 +38,7 @@ def factorised(job: Job) -> Learned:
     if settings.method == "lsa":
         matrix, idf = term_document(job.corpus, words)
         left, values, right = truncated_svd(matrix, *how)
-        items = Items(document_labels(job.corpus), matrix.T @ left)
+        items = Items(document_labels(job.corpus), right * values)
         return Learned(
             left * values**settings.power, left * idf[:, None], values=values, items=items
         )
