@@ -79,12 +79,13 @@ def _lanczos(gram: Product, size: int, dim: int, seed: int) -> Matrix:
         new, known = slice(last - width, last), basis[:last]
         basis[new] = block.T
         image = gram(block)
-        projected[:last, new] = overlaps = known @ image
-        image -= known.T @ overlaps
+        recent = slice(max(0, last - 2 * width), last)  # the rest are orthogonal to the image
+        projected[recent, new] = overlaps = basis[recent] @ image
+        image -= basis[recent].T @ overlaps
         if last >= next_check or last == most:
             values, vectors = np.linalg.eigh(projected[:last, :last], "U")
             values, vectors = values[-dim:], vectors[:, -dim:].astype(np.float32)
-            residuals = np.linalg.norm(image @ vectors[new], axis=0)
+            residuals = np.abs((image.T @ image @ vectors[new] * vectors[new]).sum(0)) ** 0.5
             if (residuals <= TOLERANCE * np.maximum(values, SMALLEST * values[-1])).all():
                 break
             next_check = last + last // 12

@@ -27,7 +27,7 @@ BY_METHOD: dict[str, dict[str, Any]] = {
 BY_LOSS: dict[tuple[str, str], dict[str, Any]] = {
     ("skipgram", "hierarchical"): {"learning_rate": 0.025},
     ("cbow", "hierarchical"): {"learning_rate": 0.05, "use": "input"},
-    ("skipgram", "sampled"): {"negative": 48, "learning_rate": 0.04},
+    ("skipgram", "sampled"): {"negative": 48, "learning_rate": 0.025},
     ("cbow", "sampled"): {"negative": 16},
 }
 COMMON = {"method", "dim", "min_count", "seed", "backend", "device", "workers"}
