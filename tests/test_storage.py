@@ -90,3 +90,9 @@ def test_folders_of_format_1_open_whole():
     assert (vectors.settings["dim"], len(vectors.losses)) == (3, 2)
     assert (vectors.using("input")["King"] + vectors.context[2] == vectors["king"]).all()
     assert (vectors.to_spacy()("KING")[0].vector == vectors["king"]).all()
+
+
+def test_a_stored_count_model_keeps_its_documents():
+    vectors = spacy_w2v.load(STORED / "vectors-1-lsa")
+    assert vectors.search("Cheese", 1)[0][:2] == (2, "mice eat cheese")
+    assert np.square(vectors.singular_values).sum() == pytest.approx(3)

@@ -28,7 +28,7 @@ BY_LOSS: dict[tuple[str, str], dict[str, Any]] = {
     ("skipgram", "hierarchical"): {"learning_rate": 0.025},
     ("cbow", "hierarchical"): {"learning_rate": 0.05, "use": "input"},
     ("skipgram", "sampled"): {"negative": 48, "learning_rate": 0.025},
-    ("cbow", "sampled"): {"negative": 16},
+    ("cbow", "sampled"): {"negative": 16, "learning_rate": 0.04},
 }
 COMMON = {"method", "dim", "min_count", "seed", "backend", "device", "workers"}
 MIN_COUNTS = ((1_000_000, 5), (100_000, 3), (10_000, 2), (0, 1))  # from this many tokens on
