@@ -31,6 +31,12 @@ READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile
 codecs.register_error("spacy_w2v.mark", lambda error: ("\0", error.end))
 
 
+def suffix_of(name: PathLike) -> str:
+    """A name's suffix in lower case, before any for compression."""
+    path = Path(os.fspath(name).lower())
+    return (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+
+
 def is_hidden(relative: Path) -> bool:
     """Whether a file within a folder or archive is one that tools leave behind."""
     litter = ("__MACOSX", "Thumbs.db", "desktop.ini")

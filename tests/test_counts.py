@@ -100,6 +100,13 @@ def test_singular_values_are_a_dense_svds(monkeypatch, dense, method):
     np.testing.assert_allclose(abs(vectors.matrix[:, :2]), abs(left * values)[:, :2], atol=2e-3)
 
 
+def test_an_svd_that_does_not_settle_says_so(monkeypatch):
+    monkeypatch.setattr(svd, "DENSE_UP_TO", 0)
+    monkeypatch.setattr(svd, "TOLERANCE", 0)
+    with pytest.warns(spacy_w2v.InputWarning, match="before it settled"):
+        spacy_w2v.train(planted_texts(200), method="lsa", dim=2)
+
+
 def test_a_large_matrix_of_low_rank(monkeypatch):
     monkeypatch.setattr(svd, "DENSE_UP_TO", 0)
     texts = [[f"w{kind}-{n}" for n in range(100)] for kind in range(3)] * 100

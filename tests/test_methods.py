@@ -41,7 +41,7 @@ def assert_topics(vectors):
 def test_planted_clusters_are_found(planted, options):
     vectors = spacy_w2v.train(planted, **{"dim": 10, "epochs": 6, "sample": 0, **options})
     assert_topics(vectors)
-    assert vectors.losses == [] or 0 < vectors.losses[-1] < vectors.losses[0]
+    assert options["backend"] == "gensim" or 0 < vectors.losses[-1] < vectors.losses[0]
 
 
 @pytest.mark.parametrize(

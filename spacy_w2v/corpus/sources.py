@@ -15,7 +15,7 @@ from spacy_w2v.corpus.records import checked_tokens, csv_records, jsonl_texts
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.units import Unit
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import COMPRESSED_SUFFIXES, STDIN, decoded, is_hidden, reading, streams
+from spacy_w2v.files import STDIN, decoded, is_hidden, reading, streams, suffix_of
 from spacy_w2v.outputs import is_output
 
 BY_SUFFIX = {
@@ -132,8 +132,7 @@ def _read(path: Path, settings: TextSettings) -> Iterator[Unit]:
 
 
 def format_of(name: str, stream: io.BufferedReader, has_field: bool) -> str:
-    path = Path(name.lower())
-    suffix = (path.with_suffix("") if path.suffix in COMPRESSED_SUFFIXES else path).suffix
+    suffix = suffix_of(name)
     head = stream.peek(1024)[:1024].removeprefix(b"\xef\xbb\xbf")
     if suffix in BY_SUFFIX:
         return BY_SUFFIX[suffix]

@@ -16,7 +16,7 @@ CELL_BREAKS = re.compile(r"[\t\r\n]|^\s+$")  # the Projector drops a blank label
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-def every_key(vectors: WordVectors) -> dict[str, int]:
+def extra_keys(vectors: WordVectors) -> dict[str, int]:
     """The spellings that need a row of their own where keys cannot share one: those that
     folding case would not find."""
     lexicon = vectors.lexicon

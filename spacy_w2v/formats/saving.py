@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spacy_w2v.errors import InputError, suggestion, warn
-from spacy_w2v.files import COMPRESSED_SUFFIXES, PathLike
+from spacy_w2v.files import COMPRESSED_SUFFIXES, PathLike, suffix_of
 from spacy_w2v.formats import keyed_vectors, native, projector, row_files
 from spacy_w2v.formats.content import Rows
-from spacy_w2v.formats.keys import SPACES, every_key, table_rows, writable
+from spacy_w2v.formats.keys import SPACES, extra_keys, table_rows, writable
 from spacy_w2v.formats.settings import ROW_FORMATS, WRITABLE
 from spacy_w2v.outputs import VECTORS, check_marked
 from spacy_w2v.vectors.table import WordVectors
@@ -67,7 +67,7 @@ class Destination:
 
     def write(self, vectors: WordVectors) -> Written:
         shares_rows = self.format in FOLDERS
-        spellings = {} if shares_rows else every_key(vectors)
+        spellings = {} if shares_rows else extra_keys(vectors)
         rows, count = table_rows(vectors, spellings), len(vectors) + len(spellings)
         if self.format in ROW_FORMATS:
             return self.stream(vectors.dim, rows, count)
@@ -100,9 +100,7 @@ def save(vectors: WordVectors, path: PathLike, format: str | None, spaces: str |
 
 
 def _format_by_name(path: Path) -> str:
-    name = Path(path.name.lower())
-    compressed = name.suffix in COMPRESSED_SUFFIXES
-    suffix = (name.with_suffix("") if compressed else name).suffix
+    suffix, compressed = suffix_of(path), path.suffix.lower() in COMPRESSED_SUFFIXES
     if suffix in BY_SUFFIX or not (compressed or suffix[1:].isalpha()):
         return BY_SUFFIX.get(suffix, "native")
     raise InputError(f"The name {path.name} implies no format. Pass --to {'|'.join(WRITABLE)}.")

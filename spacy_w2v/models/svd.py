@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 from threadpoolctl import threadpool_limits
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, warn
 from spacy_w2v.vectors.record import Matrix
 
 DENSE_UP_TO = 1000  # rows on the shorter side, besides four for each dimension
@@ -87,17 +87,18 @@ def _lanczos(gram: Product, size: int, dim: int, seed: int) -> Matrix:
             values, vectors = values[-dim:], vectors[:, -dim:].astype(np.float32)
             residuals = np.abs((image.T @ image @ vectors[new] * vectors[new]).sum(0)) ** 0.5
             if (residuals <= TOLERANCE * np.maximum(values, SMALLEST * values[-1])).all():
-                break
+                return known.T @ vectors
             next_check = last + last // 12
         # Noise at the level of rounding keeps the block whole once the matrix's range is used up.
         image += np.roll(noise, last, 0) * (1e-6 * projected[0, 0] / size**0.5).astype(np.float32)
         block = _orthonormal(image)
         block = _orthonormal(block - known.T @ (known @ block))
+    warn(f"The SVD stopped at {most:,} directions before it settled, so it is approximate.")
     return known.T @ vectors
 
 
 def _orthonormal(columns: Matrix) -> Matrix:
-    """By Cholesky in float64, which is several times faster than Householder's QR."""
+    """By Cholesky, in float64 since it squares the columns' condition number."""
     wide = columns.astype(np.float64)
     products = wide.T @ wide
     products[np.diag_indices(len(products))] *= 1 + 1e-13

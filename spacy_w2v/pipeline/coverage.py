@@ -10,7 +10,7 @@ from spacy.attrs import ORTH
 
 from spacy_w2v.corpus.preparing import prepare
 from spacy_w2v.corpus.rules import Rules, has_plain_rules
-from spacy_w2v.formats.keys import every_key
+from spacy_w2v.formats.keys import extra_keys
 from spacy_w2v.formats.spacy_pipeline import case_variants
 from spacy_w2v.lexicon import load_pipeline
 from spacy_w2v.vectors.table import WordVectors, require_vectors
@@ -98,6 +98,6 @@ def _unreachable(
 
     by_lower = vectors.lexicon.spellings if vectors.lexicon.folded else {}
     other_forms = {key.lower(): key for key in by_lower if key != key.lower()}
-    for key in (*vectors.words, *every_key(vectors)):
+    for key in (*vectors.words, *extra_keys(vectors)):
         if not (is_token(key) or any(map(is_token, (*spellings(key), other_forms.get(key, key))))):
             yield key, list(tokens(key))

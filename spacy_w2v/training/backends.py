@@ -46,8 +46,8 @@ def _able(settings: Settings) -> tuple[str, ...]:
         return ("scipy",)
     if settings.loss == "softmax":
         return ("torch",)  # its work is all in large matrix products
-    in_gensim = settings.method != "glove" and settings.loss != "sampled"
-    return ("numba", "triton", "torch", "gensim")[: 3 + in_gensim]
+    ours = ("numba", "triton", "torch")
+    return ours if settings.method == "glove" or settings.loss == "sampled" else (*ours, "gensim")
 
 
 def interpreting() -> bool:

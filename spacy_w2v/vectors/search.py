@@ -11,7 +11,7 @@ from spacy_w2v.vectors.record import Matrix
 
 # (terms, cosines) in one matrix product. On a CPU the cosines should stay in the cache.
 CPU_TILE, GPU_TILE = (256, 1 << 21), (16_384, 1 << 27)
-WORTH_A_GPU = 1e11  # multiplications: about as long on a CPU as starting torch takes
+WORTH_A_GPU = 1e11  # multiplications; an estimate of where starting torch repays itself
 Found = tuple[NDArray[np.intp], Matrix]
 Score = Callable[[Any], Any]  # from (queries, terms, rows) cosines to (queries, rows) scores
 
