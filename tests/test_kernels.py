@@ -161,7 +161,7 @@ def numba_pair(
 ):
     tables = random_tables(dim, rows, scale)
     kernel = CpuKernel(tables[0], rule, np.array(paces, "f"), bags=bags)
-    tiling, kernel.clip = kernel.tiling, clip
+    tiling, kernel.clip, kernel.most_copies = kernel.tiling, clip, math.inf
     batch = random_batch(rule, tiling.tile, shared, rows=rows, **shape)
     # One tile a step is what updating in place amounts to. A tree's nodes change word by word.
     rate = 1e-4 if rule.loss == "hierarchical" else 0.01

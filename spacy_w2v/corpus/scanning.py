@@ -1,14 +1,15 @@
 """The two loops that touch every character or token of a corpus."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from spacy_w2v.compiling import compiled
 
 IS_SPACE = np.array([chr(code).isspace() for code in range(0x3001)])  # none lies beyond
 MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
-@njit(cache=True)
+@compiled()
 def find_chunks(
     text: NDArray[np.uint32], table: NDArray[np.int64], found: NDArray[np.int64]
 ) -> int:
@@ -43,7 +44,7 @@ def find_chunks(
     return count
 
 
-@njit(cache=True)
+@compiled()
 def expand(spans: NDArray[np.int64], store: NDArray[np.int32], out: NDArray[np.int32]) -> None:
     """Lay runs of `store` end to end. A span is its run's start << 32 | its length."""
     filled = 0

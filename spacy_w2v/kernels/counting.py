@@ -4,15 +4,16 @@
 """
 
 import numpy as np
-from numba import njit
 
+from spacy_w2v.compiling import compiled
 from spacy_w2v.kernels.batch import Array
 from spacy_w2v.kernels.simd import prefetch
 
 AHEAD = 8  # positions
+STRETCH = 5  # subsampling widens a window at most so many times
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def find_positions(tokens: Array, first: int, starts: Array, positions: Array) -> None:
     """Fill `positions` with those of the words from `first` on, each word's from its `starts`."""
     ends = starts.copy()
@@ -23,41 +24,60 @@ def find_positions(tokens: Array, first: int, starts: Array, positions: Array) -
             ends[word] += 1
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def add_windows(
-    tokens: Array, positions: Array, weights: Array, row: Array, seen: Array, count: int
+    tokens: Array, positions: Array, weights: Array, keep: Array, row: Array, seen: Array, count: int
 ) -> int:
     """Add `weights` by distance to `row` for the words near each position. Those met for the
-    first time are listed in `seen` from `count` on; its new length is returned."""
+    first time are listed in `seen` from `count` on; its new length is returned.
+
+    With `keep`, a word counts by its chance of surviving subsampling, and adds only that much to
+    the distance of the words beyond it.
+    """
+    window = len(weights)
     for number in range(len(positions)):
         coming = tokens.ctypes.data + 4 * positions[min(number + AHEAD, len(positions) - 1)]
         prefetch(coming - 32)
         prefetch(coming + 32)
         for side in (-1, 1):
-            at = positions[number]
-            for weight in weights:
+            at, between = positions[number], 0.0
+            for step in range(window if keep is None else STRETCH * window):
                 at += side
                 word = tokens[np.uint64(at)]
-                if word < 0:
+                if word < 0 or between >= window:
                     break
+                if keep is None:
+                    weight = weights[np.uint64(step)]
+                else:
+                    whole = int(between)
+                    near, far = weights[whole], weights[whole + 1] if whole + 1 < window else 0.0
+                    weight = (near + (far - near) * (between - whole)) * keep[np.uint64(word)]
+                    between += keep[np.uint64(word)]
                 seen[np.uint64(count)] = word
-                count += row[np.uint64(word)] == 0
+                count += row[np.uint64(word)] == 0 and weight > 0
                 row[np.uint64(word)] += weight
     return count
 
 
-@njit(nogil=True, cache=True)
-def take_row(word: int, row: Array, seen: Array, entries: Array) -> None:
+@compiled(nogil=True)
+def take_row(word: int, keep: Array, row: Array, seen: Array, entries: Array) -> None:
     """Move the cells `seen` from `row` to `entries`."""
+    scale = 1.0 if keep is None else keep[word]
     for number, other in enumerate(seen):
         entry = entries[number]
-        entry["row"], entry["column"], entry["value"] = word, other, row[other]
+        entry["row"], entry["column"], entry["value"] = word, other, row[other] * scale
         row[other] = 0
 
 
-@njit(nogil=True, cache=True)
+@compiled(nogil=True)
 def count_rows(
-    tokens: Array, positions: Array, starts: Array, first: int, weights: Array, buffers: Array
+    tokens: Array,
+    positions: Array,
+    starts: Array,
+    first: int,
+    weights: Array,
+    keep: Array,
+    buffers: Array,
 ) -> int:
     """Count the words from `first` on, whose `positions` lie between their `starts`. Returns the
     number of entries."""
@@ -65,7 +85,7 @@ def count_rows(
     size = 0
     for word in range(len(starts) - 1):
         own = positions[starts[word] : starts[word + 1]]
-        count = add_windows(tokens, own, weights, row, seen, 0)
-        take_row(first + word, row, seen[:count], entries[size:])
+        count = add_windows(tokens, own, weights, keep, row, seen, 0)
+        take_row(first + word, keep, row, seen[:count], entries[size:])
         size += count
     return size

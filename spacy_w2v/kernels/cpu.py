@@ -12,6 +12,10 @@ from spacy_w2v.kernels.tile import train_tiles
 # positives, so frequent words are slowed instead, by `paces_for`.
 CLIP = 50.0
 MOST_CONTEXTS = 8
+# Any word can crowd one tile, in a run, a cycle or a repeated line. The tile's rate is then lowered
+# until its words count as this many copies on average. Prose stays near 1.2. Slowing only the
+# repeated words instead cost CBOW 0.04 on analogies.
+MOST_COPIES = 1.5
 ROWS_PER_MOVE = 4096
 
 
@@ -37,6 +41,7 @@ class CpuKernel:
         bags: Bags | None = None,
     ) -> None:
         self.rule, self.clip, self.bags = rule, CLIP, bags
+        self.most_copies = MOST_COPIES
         self.paces = [paces, paces if output_paces is None else output_paces]
         hands = HANDS if rule.cbow else 1
         self.tiling = Tiling(TILE, 32 if rule.cbow else 20, BLOCK * hands, hands)
@@ -58,7 +63,7 @@ class CpuKernel:
             self.bags,
             batch.paths,
             (*positions, batch.negatives, batch.reach, log_noise),
-            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.clip), *self.paces),
+            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.clip), F(self.most_copies), *self.paces),
             (float(first_rate), float(last_rate)),
             self._scratch(batch),
         )

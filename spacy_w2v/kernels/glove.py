@@ -11,8 +11,8 @@ As in the authors' program, AdaGrad sums the squares of steps, starting from 1:
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from spacy_w2v.compiling import compiled
 from spacy_w2v.kernels.batch import Array, Table
 from spacy_w2v.kernels.blocks import CACHE_LINE, OPTIONS, F, aligned, inlined
 from spacy_w2v.kernels.simd import LANES, load, prefetch, root, store, total, zeros
@@ -49,7 +49,7 @@ def _descend(table: Table, row: int, column: int, value: Array, step: Array) -> 
     store(table, row, column, value - step / root(squares))
 
 
-@njit(nogil=True, cache=True, **OPTIONS)
+@compiled(nogil=True, **OPTIONS)
 def train_counts(inputs: Table, outputs: Table, batch: Counts, rates: Table) -> float:
     """One entry at a time, in place. Returns the summed loss."""
     rows, columns, logs, weights = batch

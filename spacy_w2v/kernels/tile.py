@@ -7,13 +7,14 @@ tile's words together with their windows' overhang.
 
 from math import copysign
 
-from numba import njit
+import numpy as np
 
+from spacy_w2v.compiling import compiled
 from spacy_w2v.kernels.batch import Array, Bags, Table
 from spacy_w2v.kernels.blocks import BLOCK, OPTIONS, STRIP, F, combine, dots, enqueue, inlined, near
 from spacy_w2v.kernels.objectives import logistic, normalise, share_errors
 from spacy_w2v.kernels.paths import walk_paths
-from spacy_w2v.kernels.rows import add_clipped, gather, gather_words
+from spacy_w2v.kernels.rows import add_clipped, gather, gather_words, pace_of
 from spacy_w2v.kernels.scratch import COUNT, HANDS, HIGH, LOW, REGISTERS, SELF, TILE, Scratch
 from spacy_w2v.kernels.simd import LANES, load, prefetch, store, total, zeros
 
@@ -43,6 +44,18 @@ def _frame(s: Scratch, before: Array, after: Array, taper: F, window: Table) -> 
             count = count + weight
         store(frame, COUNT, i, count)
     return offset, length
+
+
+@inlined
+def _copies(own: Array, paces: Array) -> F:
+    """The mean, over a tile's positions, of their word's copies in the tile times its pace."""
+    summed = F(0)
+    for i in range(TILE):
+        copies = np.int32(0)
+        for j in range(TILE):
+            copies += own[j] == own[i]
+        summed += F(copies) * pace_of(paces, own[i])
+    return summed / F(TILE)
 
 
 @inlined
@@ -123,14 +136,14 @@ def _differentiate(
     return loss
 
 
-@njit(nogil=True, cache=True, **OPTIONS)
+@compiled(nogil=True, **OPTIONS)
 def train_tiles(
     inputs: Table,
     outputs: Table,
     bags: Bags | None,
     paths: Array,
     batch: tuple[Array, Array, Array, Array, Array, int, Array],
-    rule: tuple[bool, int, F, F, Array, Array],
+    rule: tuple[bool, int, F, F, F, Array, Array],
     rates: tuple[float, float],
     s: Scratch,
 ) -> tuple[float, float]:
@@ -139,7 +152,7 @@ def train_tiles(
     numba compiles only the branches that apply, according to whether `bags` and `paths` are None.
     """
     words, before, after, starts, negatives, reach, log_noise = batch
-    cbow, negative, taper, clip, paces, output_paces = rule
+    cbow, negative, taper, clip, most_copies, paces, output_paces = rule
     tiles, shared = negatives.shape
     hands = HANDS if cbow else 1
     loss = pairings = 0.0
@@ -179,6 +192,7 @@ def train_tiles(
         counts = load(s.frame, COUNT, 0, zeros(REGISTERS))
         pairings += total(counts)
         rate = F(rates[0] + (rates[1] - rates[0]) * tile / tiles)
+        rate *= min(F(1), most_copies / _copies(own, paces))
         if paths is not None:
             loss += walk_paths(s, outputs, paths, paired, band, (rate, clip, output_paces))
         else:

@@ -20,7 +20,6 @@ from numpy.typing import NDArray
 from spacy_w2v.atomic import DISK_ERRORS
 from spacy_w2v.corpus.store import END, TOKEN, Corpus
 from spacy_w2v.errors import InputError
-from spacy_w2v.models.distributions import keep_table
 
 ENTRY = np.dtype([("row", "<i4"), ("column", "<i4"), ("value", "<f4")])
 POSITION = np.dtype(np.int64)
@@ -42,16 +41,11 @@ class Cooccurrences:
                 yield entries
 
 
-def kept_tokens(
-    corpus: Corpus, words: int, sample: float, seed: int
-) -> Iterator[NDArray[np.int32]]:
-    """The text in parts, with END after each text, less rare words and those subsampled away."""
-    keep = keep_table(corpus.counts[:words], len(corpus.counts), sample)
-    keep[END] = 1
-    draw = np.random.default_rng(seed)
+def kept_tokens(corpus: Corpus, words: int) -> Iterator[NDArray[np.int32]]:
+    """The text in parts, with END after each text, less the rare words."""
     for first in range(0, len(corpus.blocks), BLOCKS_AT_ONCE):
         tokens = corpus.streamed[range(len(corpus.blocks))[first : first + BLOCKS_AT_ONCE]].ravel()
-        yield tokens[draw.random(len(tokens), np.float32) < keep[tokens]]
+        yield tokens[tokens < words]
 
 
 @contextmanager
@@ -62,8 +56,12 @@ def counted(
     budget: int,
     workers: int,
     scratch: Path | None = None,
+    keep: Any = None,
 ) -> Iterator[Cooccurrences]:
-    """Count with these `weights` by distance, in about `budget` bytes and scratch files."""
+    """Count with these `weights` by distance, in about `budget` bytes and scratch files.
+
+    Given each word's chance to `keep`, the counts are those to be expected after subsampling.
+    """
     with tempfile.TemporaryDirectory("", "spacy_w2v.", scratch, True) as folder:
         path, counts = Path(folder, "tokens"), np.zeros(words + 1, np.int64)
         try:
@@ -74,7 +72,7 @@ def counted(
                     np.add.at(counts, tokens, 1)
             tokens, size = np.asarray(np.memmap(path, TOKEN, "r")), 0
             with Path(folder, "entries").open("wb") as file:
-                for entries in _rows(tokens, counts[:words], weights, budget, workers):
+                for entries in _rows(tokens, counts[:words], weights, keep, budget, workers):
                     size += file.write(entries.data) // ENTRY.itemsize
             del tokens
         except OSError as error:
@@ -84,10 +82,6 @@ def counted(
                 f"Counting ran out of room in {folder}: {error.strerror}. Choose an output on a "
                 "larger disk (without one, set TMPDIR), or lower --window."
             ) from None
-        if not size:
-            raise InputError(
-                "No two words were left near each other. Raise --sample, or set it to 0."
-            )
         yield Cooccurrences(Path(folder, "entries"), size)
 
 
@@ -103,16 +97,17 @@ def _rows(
     tokens: NDArray[np.int32],
     counts: NDArray[np.int64],
     weights: Any,
+    keep: Any,
     budget: int,
     workers: int,
-    scratch: Path | None = None,
 ) -> Iterator[Entries]:
     """Half of the budget is for positions, and half for the threads' entries."""
     from spacy_w2v.kernels import counting
 
     words = len(counts)
     room = min(MOST_ENTRIES, budget // (4 * workers * ENTRY.itemsize))
-    widths = np.minimum(counts * 2 * len(weights), words)  # the most entries in each row
+    reach = len(weights) * (1 if keep is None else counting.STRETCH)
+    widths = np.minimum(counts * 2 * reach, words)  # the most entries in each row
 
     def buffers(size: int) -> tuple[Any, Any, Entries]:
         return np.zeros(words), np.empty(words + 1, np.int32), np.empty(size, ENTRY)
@@ -121,15 +116,16 @@ def _rows(
         low, high = span
         space = buffers(widths[first + low : first + high].sum())
         own = starts[low : high + 1]
-        return space[2][: counting.count_rows(tokens, positions, own, first + low, weights, space)]
+        size = counting.count_rows(tokens, positions, own, first + low, weights, keep, space)
+        return space[2][:size]
 
     def one_row(word: int) -> Entries:
         """A word that is too frequent for its positions to be listed at once."""
         (row, seen, entries), size = buffers(words), 0
         for start in range(0, len(tokens), TOKENS_AT_ONCE):
             positions = start + np.flatnonzero(tokens[start : start + TOKENS_AT_ONCE] == word)
-            size = counting.add_windows(tokens, positions, weights, row, seen, size)
-        counting.take_row(word, row, seen[:size], entries)
+            size = counting.add_windows(tokens, positions, weights, keep, row, seen, size)
+        counting.take_row(word, keep, row, seen[:size], entries)
         return entries[:size]
 
     most = budget // (2 * POSITION.itemsize)

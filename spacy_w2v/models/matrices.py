@@ -60,7 +60,7 @@ def term_document(corpus: Corpus, words: int) -> tuple[csc_array, Matrix]:
     """Counts times log2(documents / documents with the word), with each document's column scaled
     to length 1; and that factor for each word."""
     tokens, documents = (
-        np.concatenate([*kept_tokens(corpus, words, 0, 0)]),
+        np.concatenate([*kept_tokens(corpus, words)]),
         corpus.manifest["texts"],
     )
     ends = np.flatnonzero(tokens == END)[:documents] - np.arange(documents)

@@ -37,7 +37,7 @@ def check_width(dim: int, shape: tuple[int, int]) -> None:
 
 
 def truncated_svd(
-    matrix: csr_array | csc_array, dim: int, seed: int, workers: int
+    matrix: csr_array | csc_array, dim: int, workers: int
 ) -> tuple[Matrix, Matrix, Matrix]:
     """U, the `dim` largest singular values in falling order, and V."""
     check_width(dim, matrix.shape)
@@ -57,20 +57,22 @@ def truncated_svd(
             whole = sum((part.T @ part.astype(np.float64)).toarray() for part in parts)
             short = np.ascontiguousarray(np.linalg.eigh(whole)[1][:, -dim:], np.float32)
         else:
-            short = _lanczos(gram, size, dim, seed)
+            short = _lanczos(gram, size, dim)
         long = np.concatenate([*pool.map(lambda part: part @ short, parts)])
     values = np.sqrt(np.einsum("ij,ij->j", long, long, dtype=np.float64)).astype(np.float32)
     rank, order = int((values > SMALLEST * values.max()).sum()), np.argsort(-values)
     if rank < dim:
         raise _too_wide(dim, rank, matrix.shape, "")
-    long /= values
+    signs = np.sign(short[np.abs(short).argmax(0), np.arange(dim)])  # either sign would do
+    short *= signs
+    long *= signs / values
     short, long = short.take(order, 1), long.take(order, 1)
     return (short, values[order], long) if is_wide else (long, values[order], short)
 
 
-def _lanczos(gram: Product, size: int, dim: int, seed: int) -> Matrix:
+def _lanczos(gram: Product, size: int, dim: int) -> Matrix:
     """The `dim` top eigenvectors of a symmetric matrix that `gram` multiplies by."""
-    draw, width = np.random.default_rng(seed), max(NARROWEST_BLOCK, dim // 8)
+    draw, width = np.random.default_rng(0), max(NARROWEST_BLOCK, dim // 8)
     most = min(size, DENSE_UP_TO + 16 * dim) // width * width
     basis, projected = np.empty((most, size), np.float32), np.zeros((most, most))
     noise = draw.standard_normal((size, width), np.float32)

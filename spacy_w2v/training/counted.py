@@ -34,7 +34,7 @@ def factorised(job: Job) -> Learned:
     columns = job.corpus.manifest["texts"] if settings.method == "lsa" else words
     if settings.method != "pair-pattern":
         check_width(settings.dim, (words, columns))
-    how = settings.dim, settings.seed, settings.workers
+    how = settings.dim, settings.workers
     if settings.method == "lsa":
         matrix, idf = term_document(job.corpus, words)
         left, values, right = truncated_svd(matrix, *how)

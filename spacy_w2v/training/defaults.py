@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.errors import InputError
-from spacy_w2v.models.distributions import kept_counts
+from spacy_w2v.models.distributions import keep_probabilities
 from spacy_w2v.training.settings import Settings
 from spacy_w2v.vectors.record import has_contexts
 
@@ -36,9 +36,11 @@ BUCKETS_PER_WORD, FEWEST_BUCKETS, MOST_BUCKETS = 2, 20_000, 500_000
 COMMON = {"method", "dim", "min_count", "seed", "backend", "device", "workers", "init", "freeze"}
 DIM = 100
 MIN_COUNTS = ((1_000_000, 5), (100_000, 3), (10_000, 2), (0, 1))  # from this many tokens on
-# The first threshold that keeps this share of the tokens is taken. The one that suits a large
-# vocabulary would throw away nearly all of a text with a small one.
+# The threshold that suits a large vocabulary would throw away nearly all of a text with a small
+# one. So the first is taken that leaves most words alone and keeps this share of the tokens. No word
+# counts for more than LARGEST_VOTE of those, or a filler would keep itself from being thinned.
 SAMPLES, LEAST_KEPT = (5e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 0.0), 0.4
+LARGEST_VOTE = 0.01
 # Small corpora need more passes: 8 at 20M tokens (GloVe 15), in proportion to size ** -0.25.
 FEWEST_EPOCHS, MOST_EPOCHS = 3, 100
 
@@ -112,5 +114,10 @@ def completed(settings: Settings, corpus: Corpus) -> Settings:
 
 
 def _sample(counts: NDArray[np.int64]) -> float:
-    least = LEAST_KEPT * counts.sum()
-    return next(sample for sample in SAMPLES if kept_counts(counts, sample).sum() >= least)
+    votes = np.minimum(counts, LARGEST_VOTE * counts.sum())
+
+    def is_mild(sample: float) -> bool:
+        kept = keep_probabilities(counts, sample)
+        return bool(np.median(kept) == 1 and np.average(kept, weights=votes) >= LEAST_KEPT)
+
+    return next(filter(is_mild, SAMPLES))

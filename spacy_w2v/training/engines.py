@@ -146,10 +146,11 @@ def _assemble(job: Job, kernel: Any, blocks: Any, size: int, threads: int, draws
 def _glove(job: Job, counts: Cooccurrences) -> Engine:
     """Both tables start within 0.5 / dim of zero, as in the authors' program."""
     from spacy_w2v.kernels.glove import CpuGlove
-    from spacy_w2v.models.glove import CountSampler
+    from spacy_w2v.models.glove import LEAST_SEEN, CountSampler, share_seen
 
     settings, vectors = job.settings, job.random_tables(2, 0.5)
-    sampler = partial(CountSampler, counts, settings.x_max, settings.seed)
+    has_zeros = share_seen(counts, len(job.counts)) < LEAST_SEEN
+    sampler = partial(CountSampler, counts, settings.x_max, settings.seed, has_zeros)
     if settings.backend == "numba":
         threads = min(settings.workers, -(-counts.size // CPU_COUNTS))
         return Engine(CpuGlove(vectors), sampler(CPU_COUNTS, threads), threads)

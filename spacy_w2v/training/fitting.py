@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from spacy_w2v.corpus.store import END, Corpus
 from spacy_w2v.errors import InputError
+from spacy_w2v.models.distributions import kept_counts
 from spacy_w2v.progress import note
 from spacy_w2v.training.capacity import check_memory
 from spacy_w2v.training.checkpoints import Keeper, differences
@@ -26,6 +27,11 @@ def planned(
     settings = completed(settings, corpus)
     words = int((corpus.counts >= settings.min_count).sum())
     check_memory(settings, words, corpus.size, team.size)
+    if settings.sample and kept_counts(corpus.counts[:words], settings.sample).sum() < 1:
+        raise InputError(
+            f"sample = {settings.sample:g} leaves no word, so nothing was learned. Raise --sample, "
+            "or set it to 0."
+        )
     if settings.method != "lsa":
         _check_contexts(corpus, words)
     if words < 2 and settings.loss not in (None, "negative"):

@@ -13,6 +13,7 @@ from spacy_w2v.corpus.store import TOKENS, Corpus
 from spacy_w2v.kernels.batch import Array, Bags, Rule, Table
 from spacy_w2v.lexicon import Lexicon
 from spacy_w2v.models.cooccurrence import Cooccurrences, counted, kept_tokens
+from spacy_w2v.models.distributions import keep_probabilities
 from spacy_w2v.training.continuing import Start
 from spacy_w2v.training.settings import Settings
 from spacy_w2v.training.team import Team
@@ -96,5 +97,6 @@ class Job:
         weights = (
             1 / distances if settings.method == "glove" else 1 - (distances - 1) / settings.window
         )
-        text = kept_tokens(self.corpus, words, settings.sample, settings.seed)
-        return counted(text, words, weights, settings.memory << 20, settings.workers, self.scratch)
+        keep = keep_probabilities(self.counts, settings.sample) if settings.sample else None
+        text, budget = kept_tokens(self.corpus, words), settings.memory << 20
+        return counted(text, words, weights, budget, settings.workers, self.scratch, keep)
