@@ -84,7 +84,9 @@ SEQUENCES: dict[str, tuple[Callable[[], Texts], int, int]] = {
 def purity(vectors: spacy_w2v.WordVectors, scored: int) -> float:
     words = [w for w in vectors if "." in w and int(w.partition(".")[2]) < scored and w in vectors]
     found = zip(words, vectors.most_similar_batch(words, topn=5), strict=True)
-    return float(np.mean([a.split(".")[0] == b.split(".")[0] for a, near in found for b, _ in near]))
+    return float(
+        np.mean([a.split(".")[0] == b.split(".")[0] for a, near in found for b, _ in near])
+    )
 
 
 def measured(corpus: Any, scored: int, **settings: Any) -> str:
@@ -115,7 +117,9 @@ def main() -> None:
                 cells = []
                 for name, corpus in corpora.items():
                     _, epochs, scored = SEQUENCES[name]
-                    passes = {} if "method" in settings and "cbow" not in model else {"epochs": epochs}
+                    passes = (
+                        {} if "method" in settings and "cbow" not in model else {"epochs": epochs}
+                    )
                     cells.append(measured(corpus, scored, backend=backend, **settings, **passes))
                 if any(cells):
                     row(model, backend, *cells)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Each name is imported on first use, so that importing the package costs nothing.
 _HOMES = {
@@ -16,6 +16,7 @@ _HOMES = {
     "convert": "formats.loading",
     "count_matrix": "training.run",
     "evaluate": "evaluation.scores",
+    "init": "workflow.project",
     "load": "formats.loading",
     "package": "pipeline.wheel",
     "plot": "report.plotting",
@@ -33,6 +34,7 @@ __all__ = [
     "convert",
     "count_matrix",
     "evaluate",
+    "init",
     "load",
     "package",
     "plot",
@@ -53,6 +55,7 @@ if TYPE_CHECKING:
     from spacy_w2v.report.plotting import plot
     from spacy_w2v.training.run import count_matrix, train
     from spacy_w2v.vectors.table import WordVectors
+    from spacy_w2v.workflow.project import init
 
 
 def __getattr__(name: str) -> Any:

@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
+from typing import Any
 
 
 class InputError(ValueError):
@@ -13,6 +15,10 @@ class InputError(ValueError):
 
 class NoWordNetError(InputError):
     """WordNet is not installed."""
+
+
+class NotInstalledError(InputError):
+    """A package is missing that we require only where it has a wheel."""
 
 
 class LostRankError(InputError):
@@ -29,6 +35,16 @@ class TritonError(RuntimeError):
 
 def warn(message: str) -> None:
     warnings.warn(message, InputWarning, stacklevel=2)
+
+
+def require(package: str, user: str) -> Any:
+    """The package's spec, which is found without importing it."""
+    if (spec := find_spec(package)) is None:
+        raise NotInstalledError(
+            f"{user} needs {package}, which is not installed. Run `pip install {package}`, or if "
+            "it has no wheel for this Python, use Python 3.13"
+        )
+    return spec
 
 
 def suggestion(wrong: str, choices: Iterable[str]) -> str:

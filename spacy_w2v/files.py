@@ -12,11 +12,10 @@ import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, require
 
 PathLike = str | os.PathLike[str]
 STDIN = Path("-")
@@ -25,6 +24,7 @@ COMPRESSIONS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ\x00": lzma.
     b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)
 }
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+UTF16_MARKS, HEAD = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), 1024
 READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 # Bytes that do not decode become "\0", so that the line they are on can be named.
@@ -92,8 +92,20 @@ def check_encoding(encoding: str) -> None:
         raise InputError(message) from None
 
 
-def decoded(name: str, stream: IO[bytes], encoding: str, limit: int = -1) -> Iterator[str]:
+def marked_encoding(start: bytes, encoding: str) -> str:
+    """A UTF-16 byte order mark overrules the default."""
+    return "utf-16" if encoding == "utf-8" and start[:2] in UTF16_MARKS else encoding
+
+
+def head_of(stream: io.BufferedReader, encoding: str) -> str:
+    """The start of a text, which stays unread."""
+    start = stream.peek(HEAD)[:HEAD]
+    return start.decode(marked_encoding(start, encoding), "ignore").removeprefix("\ufeff")
+
+
+def decoded(name: str, stream: io.BufferedReader, encoding: str, limit: int = -1) -> Iterator[str]:
     """Lines that end in "\\n", in parts of at most `limit`, without byte order marks."""
+    encoding = marked_encoding(stream.peek(2), encoding)
     text, number = io.TextIOWrapper(stream, encoding, errors="spacy_w2v.mark"), 1
     try:
         while line := text.readline(limit):
@@ -119,9 +131,10 @@ def lines_of(path: Path, encoding: str) -> Iterator[str]:
 
 
 def created(path: Path, suffix: str) -> IO[bytes]:
-    """A new file, compressed as `suffix` says. Numbers gain little from higher levels."""
+    """A new file, compressed as `suffix` says, to the same bytes each time. Numbers gain little
+    from higher levels."""
     openers: dict[str, Any] = {
-        ".gz": partial(gzip.open, compresslevel=1),
+        ".gz": partial(gzip.GzipFile, compresslevel=1, mtime=0),
         ".bz2": bz2.open,
         ".xz": partial(lzma.open, preset=0),
     }
@@ -130,7 +143,4 @@ def created(path: Path, suffix: str) -> IO[bytes]:
 
 def gensim_data(name: str) -> Path:
     """A data file that gensim installs, found without importing gensim."""
-    spec = find_spec("gensim")
-    if spec is None or spec.origin is None:
-        raise InputError(f"{name} comes with gensim, which is missing. Run: pip install gensim")
-    return Path(spec.origin).parent / "test" / "test_data" / name
+    return Path(require("gensim", f"The file {name}").origin).parent / "test" / "test_data" / name

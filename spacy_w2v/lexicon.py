@@ -5,19 +5,42 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, islice
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unicodedata import is_normalized, normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spacy_w2v.errors import InputError
+from spacy_w2v.folding import Folding
+from spacy_w2v.manifests import Seal
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 RULE_TOKENIZER = {"@tokenizers": "spacy.Tokenizer.v1"}
 SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]")  # such as <UNK> and [PAD]
+# So many characters without white space are no prose, and take spaCy's rules quadratic time.
+BLOB = 1000
+FITTED_WORDS, FITTED_AMONG = 200, 10_000  # so many of the first words show if a tokenizer fits
+
+
+def as_word(item: Any) -> str | None:
+    """A string as it is, and an integer id as its digits. Nothing else is a word."""
+    if isinstance(item, str):
+        return str(item)  # spaCy refuses subclasses, such as NumPy's
+    return str(item) if isinstance(item, Integral) and not isinstance(item, bool) else None
+
+
+def has_capitals(words: list[str]) -> bool:
+    cased = compress(words, map(str.__ne__, words, map(str.lower, words)))
+    return not all(map(SPECIAL_TOKEN.fullmatch, cased))
+
+
+def has_blob(text: str) -> bool:
+    return len(text) > BLOB and max(map(len, text.split()), default=0) > BLOB
 
 
 def blank_pipeline(lang: str, tokenizer: dict[str, Any] | None = None) -> "Language":
@@ -31,6 +54,11 @@ def blank_pipeline(lang: str, tokenizer: dict[str, Any] | None = None) -> "Langu
             message = f"spaCy has no language {lang!r}. Use a code such as en or de, or xx for any."
             raise InputError(message) from None
         raise InputError(f"Cannot make the tokenizer for {lang!r}: {error}") from None
+
+
+def language_code(lang: str) -> str:
+    """spaCy's own code for a language, such as de for deu."""
+    return blank_pipeline(lang, RULE_TOKENIZER).lang or lang
 
 
 def load_pipeline(name: str, **options: Any) -> "Language":
@@ -94,40 +122,81 @@ class Lexicon:
     tokenization: Tokenization = Tokenization()
     phrases: tuple[str, ...] = ()  # the keys that are several tokens
     components: tuple[str, ...] = ()  # of the pipeline that it was read from; not stored
+    plain: bool = False  # whether keys were made by `str.lower` alone, in no normal form
+    unranked: bool = False  # whether rows are known not to be in order of frequency
+    seal: Seal | None = field(default=None, compare=False, repr=False)  # of its folder
 
     @classmethod
     def of(cls, words: list[str], **known: Any) -> "Lexicon":
         """Words from elsewhere, whose case counts as folded if none has a capital."""
-        cased = compress(words, map(str.__ne__, words, map(str.lower, words)))
-        return cls(words, folded=all(map(SPECIAL_TOKEN.fullmatch, cased)), **known)
+        return cls(words, folded=not has_capitals(words), **known)
 
     @cached_property
     def keys(self) -> dict[str, int]:
         """The row of each word and of each other spelling."""
         return self.spellings | dict(zip(self.words, range(len(self.words)), strict=True))
 
-    def fold(self, word: str) -> str:
-        return word.lower() if self.folded else word
+    @cached_property
+    def fold(self) -> Folding:
+        """From a spelling to its key."""
+        return self.folding(self.folded)
+
+    def folding(self, folded: bool) -> Folding:
+        return Folding(folded) if self.plain else Folding.of(self.tokenization.lang, folded)
+
+    def find(self, word: str) -> int | None:
+        """The row of a string: as it is spelled, or folded, or in another normal form."""
+        row = self.keys.get(word)
+        if row is None:
+            row = self.keys.get(key := self.fold(word))
+        if row is None and not key.isascii():
+            row = self.keys.get(key := normalize("NFC", key), self._uncomposed.get(key))
+        return row
+
+    @cached_property
+    def _uncomposed(self) -> dict[str, int]:
+        keys = reversed(self.keys.items())
+        return {normalize("NFC", key): row for key, row in keys if not is_normalized("NFC", key)}
 
     @cached_property
     def nlp(self) -> "Language":
         """A blank pipeline that turns text into these words."""
         return self.install(self.tokenization.pipeline())
 
-    def install(self, nlp: "Language", **more: Any) -> "Language":
-        """Make `nlp` merge these phrases and no others, and keep `more` with them."""
-        from spacy_w2v.merging import COMPONENT, TABLE
+    def install(self, nlp: "Language", hashed: bool = False) -> "Language":
+        """Make `nlp` merge these phrases and no others. A `hashed` table needs the words too."""
+        from spacy_w2v import runtime
 
-        lookups = nlp.vocab.lookups
-        if COMPONENT in nlp.component_names:
-            nlp.remove_pipe(COMPONENT)
-        if TABLE in lookups:
-            lookups.remove_table(TABLE)
-        if phrases := sorted(filter(self.keys.__contains__, self.phrases)):
-            nlp.add_pipe(COMPONENT)
-        if phrases or more:
-            lookups.add_table(TABLE, {"phrases": phrases, "folded": self.folded, **more})
+        for name in {runtime.PHRASES, runtime.FOLDING} & {*nlp.component_names}:
+            nlp.remove_pipe(name)
+        had_notes = runtime.TABLE in nlp.vocab.lookups
+        if had_notes:
+            nlp.vocab.lookups.remove_table(runtime.TABLE)
+        if phrases := self.merged_by(nlp):
+            nlp.add_pipe(runtime.PHRASES, config={"after_components": bool(nlp.component_names)})
+        elif hashed and (self.fold.dotless or self._uncomposed) and not self.plain:
+            nlp.add_pipe(runtime.FOLDING)
+        if phrases or hashed or had_notes:
+            notes = {"phrases": phrases, "words": self.words if hashed else []}
+            runtime.write_notes(nlp.vocab, notes | vars(self.fold))
         return nlp
+
+    def merged_by(self, nlp: "Language") -> list[str]:
+        """The keys for `w2v_phrases` to put together: the phrases, or all of them if the tokenizer
+        does not fit the words. One that gives single characters is no fit for any longer word."""
+        first = self.words[:FITTED_AMONG]
+        sample = {*first[:: len(first) // FITTED_WORDS + 1]} - {*self.phrases}
+        split = [word for word in sample if len(nlp.tokenizer(word)) > 1]
+        by_characters = split and getattr(nlp.tokenizer, "segmenter", None) == "char"
+        if by_characters or 2 * self._unreached(split, nlp) > len(sample):
+            return sorted({self.fold(key) for key in self.keys if len(key) > 1})
+        return sorted(filter(self.keys.__contains__, self.phrases))
+
+    def _unreached(self, split: list[str], nlp: "Language") -> int:
+        """How many of these words have no other spelling that is one token, as `duck|NOUN` has."""
+        rows = {self.keys[word] for word in split}
+        others = ((key, row) for key, row in self.spellings.items() if row in rows)
+        return len(rows - {row for key, row in others if len(nlp.tokenizer(key)) == 1})
 
     def first(self, count: int) -> "Lexicon":
         return replace(
@@ -135,6 +204,15 @@ class Lexicon:
             words=self.words[:count],
             counts=None if self.counts is None else self.counts[:count],
             spellings={key: row for key, row in self.spellings.items() if row < count},
+        )
+
+    def reordered(self, order: NDArray[np.intp]) -> "Lexicon":
+        places = np.argsort(order).tolist()
+        return replace(
+            self,
+            words=[self.words[row] for row in order.tolist()],
+            counts=None if self.counts is None else self.counts[order],
+            spellings={key: places[row] for key, row in self.spellings.items()},
         )
 
     def write(self, folder: Path) -> dict[str, Any]:
@@ -150,7 +228,8 @@ class Lexicon:
         how = self.tokenization
         (folder / "tokenizer.bin").write_bytes(how.state)
         tokenizer = {name: value for name, value in vars(how).items() if name != "state"}
-        return {"words": len(self.words), "folded": self.folded, "tokenizer": tokenizer}
+        flags = {name: getattr(self, name) for name in ("folded", "plain", "unranked")}
+        return {"words": len(self.words), **flags, "tokenizer": tokenizer}
 
     @classmethod
     def read(cls, folder: Path, manifest: dict[str, Any], limit: int | None = None) -> "Lexicon":
@@ -167,6 +246,8 @@ class Lexicon:
             manifest["folded"],
             Tokenization(**manifest["tokenizer"], state=(folder / "tokenizer.bin").read_bytes()),
             tuple(json.loads((folder / "phrases.json").read_bytes()) if phrased else ()),
+            plain=manifest.get("plain", True),
+            unranked=manifest.get("unranked", False),
         )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from spacy_w2v.errors import InputError
 
 GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and Windows's under WSL
+MEMORY_FACTS = Path("/proc/meminfo")  # Linux's, like the limits
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -48,10 +49,13 @@ def free_memory(device: str) -> float:
         return torch.cuda.mem_get_info(device)[0] + cached
     if device != "cpu":
         return math.inf
-    import psutil
+    if not MEMORY_FACTS.exists():
+        import psutil
 
+        return psutil.virtual_memory().available
     limits = [path.read_text().strip() for path in map(Path, CONTAINER_LIMITS) if path.exists()]
-    return min([psutil.virtual_memory().available, *map(int, filter(str.isdigit, limits))])
+    available = 1024 * int(MEMORY_FACTS.read_text().partition("MemAvailable:")[2].split()[0])
+    return min([available, *map(int, filter(str.isdigit, limits))])
 
 
 def launched() -> bool:

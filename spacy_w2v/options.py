@@ -27,6 +27,7 @@ class Option:
     most: float = math.inf
     choices: tuple[str, ...] = ()
     flag: str = ""  # on the command line, if it is not the option's name
+    off: str = ""  # the flag that turns a switch off, if it can be on by default
 
     @property
     def allowed(self) -> str:

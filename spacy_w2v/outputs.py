@@ -1,178 +1,171 @@
-"""Telling our own earlier output, which alone may be replaced, and our stored folders."""
+"""The one rule for what an output may replace.
 
-import hashlib
+A folder with our manifest is replaced, and so is a file that bears our signature or already equals
+the result. Anything else needs `force`. An input is never replaced, and in a folder only the files
+that its manifest lists are ever deleted.
+"""
+
+import filecmp
 import json
 import os
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy_w2v.atomic import replacing
+from spacy_w2v import atomic
 from spacy_w2v.errors import InputError
+from spacy_w2v.manifests import FolderFormat, changed, described
 
-MARK_SPAN, MARK_STEP = 10_000_000, 100  # in nanoseconds; the step is NTFS's resolution
-
-
-def _check_writable(path: Path) -> None:
-    parent = next(parent for parent in path.resolve().parents if parent.exists())
-    if not (parent.is_dir() and os.access(parent, os.W_OK)):
-        raise InputError(f"Cannot write inside {parent}. Choose another output path.")
+INNER_CHECKPOINT = ".checkpoint"
+NO_CONTENTS = {".DS_Store", "lost+found", atomic.SCRATCH, INNER_CHECKPOINT}
+SIGNATURE = re.compile(rb"spacy_w2v [0-9a-f]{8}")
+SIGNATURE_ROOM = 64  # bytes from the end of a file
 
 
-def _marked_time(file: Path) -> int:
-    """The modification time that marks a file as our own, unedited output.
-
-    Other programs' formats have no room for a mark, so it is a checksum of the file's size and
-    time, kept in the part of that time below a hundredth of a second.
-    """
-    status = file.stat()
-    coarse = status.st_mtime_ns // MARK_SPAN
-    checksum = zlib.crc32(b"%d %d" % (coarse, status.st_size))
-    return coarse * MARK_SPAN + MARK_STEP * (1 + checksum % (MARK_SPAN // MARK_STEP - 1))
+def signature(before: bytes) -> bytes:
+    """What follows these bytes in a picture or page of ours. Any edit to them voids it."""
+    return b"spacy_w2v %08x" % zlib.crc32(before)
 
 
-def _files(path: Path) -> list[Path]:
-    found = sorted(path.rglob("*")) if path.is_dir() else [path]
-    return [file for file in found if not file.is_dir() and file.name != ".DS_Store"]
+def signed_markup(text: bytes) -> bytes:
+    text += b"\n<!-- "
+    return text + signature(text) + b" -->\n"
 
 
-def check_marked(path: Path, is_folder: bool) -> None:
-    """Refuse a destination unless it is new, empty, or as `marking` left it."""
-    _check_writable(path)
-    if not path.exists():
-        return
-    if not (path.is_dir() if is_folder else path.is_file()):
-        kind = "folder" if is_folder else "file"
-        raise InputError(f"{path} exists and is not a {kind}. Name the {kind} to write.")
-    for file in _files(path):
-        empty = file == path and not file.stat().st_size
-        if not (empty or (file.is_file() and file.stat().st_mtime_ns == _marked_time(file))):
-            raise InputError(
-                f"{file} was not written by spacy_w2v, or has changed since, so it will not be "
-                "replaced. Delete it or choose another output path."
-            )
-
-
-@contextmanager
-def marking(path: Path, is_folder: bool = False) -> Iterator[Path]:
-    """`replacing`, for a format that is not ours."""
-    check_marked(path, is_folder)
-    with replacing(path) as new:
-        yield new
-        for file in _files(new):
-            os.utime(file, ns=(file.stat().st_atime_ns, _marked_time(file)))
-        check_marked(path, is_folder)
+def is_signed(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.seek(max(0, path.stat().st_size - SIGNATURE_ROOM))
+        match = SIGNATURE.search(file.read())
+        file.seek(0)
+        return bool(match and match[0] == signature(file.read(start + match.start())))
 
 
 def check_not_input(output: Path, *inputs: Any) -> None:
+    """`inputs` are paths, or lists of them. Anything else among them is passed over."""
+    if not output.exists():
+        return
     for source in inputs:
-        if output.exists() and Path(source).resolve().is_relative_to(output.resolve()):
-            raise InputError(f"{output} holds the input. Choose another output path.")
+        if isinstance(source, list | tuple):
+            check_not_input(output, *(item for item in source if not isinstance(item, list)))
+        elif isinstance(source, str | os.PathLike) and os.fspath(source) not in ("", "-"):
+            path = Path(source).resolve()
+            places = [place for place in (path, *path.parents) if os.path.exists(place)]
+            is_real = places[0] == path or places[0].is_file()  # or it is within an archive
+            if is_real and any(map(output.samefile, places)):
+                raise InputError(f"{output} holds the input. Choose another output path.")
 
 
-def _describe(path: Path) -> dict[str, Any]:
-    """With each file's hash in it, a workflow need watch only the manifest."""
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return {"bytes": path.stat().st_size, "sha256": digest}
+def _check_writable(path: Path) -> None:
+    place = atomic.scratch_of(path).parent
+    place = next(folder for folder in (place, *place.parents) if folder.exists())
+    if not (place.is_dir() and os.access(place, os.W_OK)):
+        raise InputError(f"Cannot write inside {place}. Choose another output path.")
+
+
+def _not_ours(what: str) -> InputError:
+    return InputError(
+        f"{what}, so it will not be replaced. Choose another output path, or pass --force."
+    )
+
+
+@dataclass(frozen=True)
+class OutputFile:
+    """`is_ours` tells our own file by its content, in a format that has room for a mark."""
+
+    path: Path
+    force: bool = False
+    is_ours: Callable[[Path], bool] | None = None
+
+    def check(self, result: Path | None = None) -> None:
+        """Without `is_ours`, a file that exists can be judged only beside the `result`."""
+        path = self.path
+        _check_writable(path)
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} exists and is not a file. Name the file to write.")
+        if self.force or not path.exists() or not path.stat().st_size:
+            return
+        if self.is_ours and not self.is_ours(path):
+            raise _not_ours(f"{path} was not written by spacy_w2v, or has changed since")
+        if not self.is_ours and result and not filecmp.cmp(result, path, shallow=False):
+            raise _not_ours(f"{path} exists and differs from the result")
+
+    @contextmanager
+    def writing(self) -> Iterator[Path]:
+        """Yield a path at which to build the file, which takes its place on success."""
+        self.check()
+        with atomic.building(self.path) as new:
+            yield new
+            _flush(new)
+            self.check(new)
+            atomic.swap_in(new, self.path)
+
+
+@dataclass(frozen=True)
+class OutputFolder:
+    path: Path
+    format: FolderFormat
+    force: bool = False
+
+    def check(self) -> None:
+        path, format = self.path, self.format
+        _check_writable(path)
+        atomic.recover(path)
+        if self.force or not path.exists():
+            return
+        if not path.is_dir():
+            raise _not_ours(f"{path} is a file")
+        if manifest := format.manifest_of(path):
+            if format.is_foreign and (name := changed(path, manifest, self._earlier())):
+                raise _not_ours(f"{path / name} has changed since spacy_w2v wrote it")
+        elif others := sorted({child.name for child in path.iterdir()} - NO_CONTENTS):
+            if format.manifest in others:
+                raise _not_ours(f"{path / format.manifest} is damaged or of another kind")
+            raise _not_ours(f"{path} holds {others[0]} and is not our {format.kind} folder")
+
+    def _earlier(self) -> list[str]:
+        """The files that we wrote here. They are found on the disk, whatever a manifest claims."""
+        listed = (self.format.manifest_of(self.path) or {}).get("files", ())
+        return [name for name in _files(self.path) if name in listed] if listed else []
+
+    @contextmanager
+    def writing(self) -> Iterator[tuple[Path, dict[str, Any]]]:
+        """Yield an empty folder and a manifest to fill, which take their place on success."""
+        self.check()
+        with atomic.building(self.path) as folder:
+            folder.mkdir()
+            manifest = self.format.new_manifest()
+            yield folder, manifest
+            manifest["files"] = {name: described(folder / name) for name in _files(folder)}
+            (folder / self.format.manifest).write_text(json.dumps(manifest, indent=2))
+            names = [*manifest["files"], self.format.manifest]
+            for name in names:
+                _flush(folder / name)
+            self.check()
+            self._put(folder, names)
+
+    def _put(self, folder: Path, names: list[str]) -> None:
+        path, earlier = self.path, self._earlier()
+        others = {*_files(path)} - {*earlier, self.format.manifest, ".DS_Store"}
+        if not self.force and (clashing := sorted(others & {*names})):
+            raise _not_ours(f"{path / clashing[0]} was not written by spacy_w2v")
+        if others or atomic.is_anchored(path) or Path.cwd().is_relative_to(path.resolve()):
+            atomic.merge_in(folder, path, names, [name for name in earlier if name not in names])
+        else:
+            atomic.swap_in(folder, path)
+
+
+def _files(folder: Path) -> list[str]:
+    """Everything beneath a folder but the folders themselves; a link counts as a file."""
+    paths = (Path(root, name) for root, *names in os.walk(folder) for name in names[0] + names[1])
+    files = (path for path in paths if path.is_symlink() or not path.is_dir())
+    return sorted(file.relative_to(folder).as_posix() for file in files)
 
 
 def _flush(path: Path) -> None:
     """Without this, a power cut could leave the new name on files that have no contents."""
     with path.open("r+b") as file:
         os.fsync(file)
-
-
-@dataclass(frozen=True)
-class FolderFormat:
-    """A stored folder whose small manifest gives its kind, version and files.
-
-    Each version so far has only added files, so earlier ones open as they are.
-    """
-
-    kind: str
-    version: int
-    remedy: str = "Copy or make it again"  # for damage
-
-    @property
-    def manifest(self) -> str:
-        return f"{self.kind}.json"
-
-    def _manifest_of(self, path: Path) -> dict[str, Any] | None:
-        try:
-            manifest = json.loads((path / self.manifest).read_bytes())
-        except (OSError, ValueError):
-            return None
-        ours = isinstance(manifest, dict) and manifest.get("format") == f"spacy_w2v {self.kind}"
-        return manifest if ours else None
-
-    def holds(self, path: Path) -> bool:
-        """Whether `path` is a folder of this kind."""
-        return self._manifest_of(path) is not None
-
-    def check_replaceable(self, path: Path, remedy: str = "Choose another output path") -> None:
-        """Refuse a destination that holds anything but our own earlier output of this kind."""
-        if path.is_dir():
-            manifest = self._manifest_of(path)
-            ours = {self.manifest, *manifest.get("files", ())} if manifest else set()
-            others = sorted({child.name for child in path.iterdir()} - ours - {".DS_Store"})
-            if self.manifest in others:
-                raise InputError(f"{path / self.manifest} is damaged or not ours. {remedy}.")
-            if others:
-                raise InputError(
-                    f"{path} holds {others[0]}, which is no part of our {self.kind} format, "
-                    f"so it will not be replaced. {remedy}."
-                )
-        elif path.exists():
-            raise InputError(f"{path} is a file and will not be replaced. {remedy}.")
-        _check_writable(path)
-
-    @contextmanager
-    def writing(self, path: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-        """Yield an empty folder and a manifest to fill; they replace `path` on success."""
-        self.check_replaceable(path)
-        with replacing(path) as folder:
-            folder.mkdir()
-            manifest: dict[str, Any] = {"format": f"spacy_w2v {self.kind}", "version": self.version}
-            yield folder, manifest
-            files = {file.name: _describe(file) for file in sorted(folder.iterdir())}
-            (folder / self.manifest).write_text(json.dumps({**manifest, "files": files}, indent=2))
-            for file in folder.iterdir():
-                _flush(file)
-            self.check_replaceable(path)
-
-    @contextmanager
-    def opening(self, path: Path, verify: bool = False) -> Iterator[dict[str, Any]]:
-        """Yield the manifest of a whole folder, and report what the body fails to parse.
-
-        Sizes are always checked, and contents if asked to `verify`.
-        """
-        manifest = self._manifest_of(path)
-        if manifest is None:
-            raise InputError(f"{path} has no readable {self.manifest}. Check the path.")
-        if manifest.get("version") not in range(1, self.version + 1):
-            raise InputError(
-                f"{path} has {self.kind} format {manifest.get('version')}, and this release "
-                f"reads up to format {self.version}. Upgrade spacy_w2v."
-            )
-        try:
-            for name, file in manifest["files"].items():
-                if (path / name).stat().st_size != file["bytes"]:
-                    raise ValueError(f"{name} should have {file['bytes']:,} bytes")
-                if verify and _describe(path / name) != file:
-                    raise ValueError(f"the contents of {name} have changed")
-            yield manifest
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged ({error}). {self.remedy}.") from None
-
-
-CORPUS = FolderFormat("corpus", version=2)
-VECTORS = FolderFormat("vectors", version=2)
-CHECKPOINT = FolderFormat("checkpoint", 1, "Restore a copy, or delete it to start again")
-
-
-def is_output(path: Path) -> bool:
-    return any(format.holds(path) for format in (CORPUS, VECTORS, CHECKPOINT))

@@ -17,20 +17,13 @@ READ_VECTORS: list[Function] = [
 ]
 
 app = new_app("Train, convert, query and judge static word vectors, and package them for spaCy.")
+add_command(app, workflow.init, Settings, TextSettings)
 add_command(app, making.prepare, TextSettings)
 add_command(app, making.train, Settings, RunSettings, TextSettings)
 for command in READ_VECTORS:
     add_command(app, command, LoadSettings)
 
-steps = new_app("Steps that project.yml uses.")
-add_command(steps, workflow.prepare, TextSettings, switches=False)
-add_command(steps, making.train, Settings, RunSettings, switches=False)
-for step in (workflow.convert, workflow.wordnet, workflow.retrofit, workflow.labelled):
-    add_command(steps, step, LoadSettings, switches=False)
-for plain in (workflow.verify, workflow.neighbors, workflow.baseline, workflow.compare):
-    add_command(steps, plain)
-add_command(steps, workflow.classify)
-app.add_typer(steps, name="workflow", hidden=True)
+add_command(app, workflow.workflow, hidden=True)
 
 
 def main(name: str | None = None) -> None:

@@ -26,6 +26,9 @@ Sets = dict[str, "WordVectors"]
 Pairs = Annotated[list[Path] | None, typer.Option(help="A further file of rated pairs.")]
 Analogies = Annotated[list[Path] | None, typer.Option(help="A further file of analogy questions.")]
 ScoreColumn = Annotated[str | None, typer.Option(help="The ratings' column, by name or number.")]
+WordColumns = Annotated[
+    str | None, typer.Option(metavar="A,B", help="The pairs' two columns, by name or number.")
+]
 WordNetPath = Annotated[
     str, typer.Option("--wordnet", metavar="PATH", help="If unset, nltk's or the system's copy.")
 ]
@@ -36,7 +39,9 @@ def checked_files(encoding: str, **files: Any) -> dict[str, Any]:
     from spacy_w2v.evaluation.datasets import benchmarks
 
     with reading_text(), warnings.catch_warnings(action="ignore"):
-        benchmarks(**files, encoding=encoding)
+        if files.get("pairs") or files.get("analogies"):
+            own: Any = files | {"builtin": False}
+            benchmarks(**own, encoding=encoding)
     return {**files, "encoding": encoding}
 
 
@@ -50,13 +55,19 @@ def evaluate(
     ] = None,
     case_sensitive: Annotated[bool, typer.Option("--case-sensitive", help="Keep case.")] = False,
     score_column: ScoreColumn = None,
+    word_columns: WordColumns = None,
     text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Score vectors side by side on Google's analogies, WordSim-353, SimLex-999 and your files."""
     files = checked_files(
-        text_encoding, pairs=pairs, analogies=analogies, builtin=builtin, score_column=score_column
+        text_encoding,
+        pairs=pairs,
+        analogies=analogies,
+        builtin=builtin,
+        score_column=score_column,
+        word_columns=word_columns,
     )
     sets = ((name, spacy_w2v.load(name, **options)) for name in vectors)
     results = spacy_w2v.compare(
@@ -76,13 +87,16 @@ def wordnet(
     topn: Annotated[int, typer.Option("--topn", "-n", min=1, help="Neighbours of each.")] = 10,
     pairs: Pairs = None,
     score_column: ScoreColumn = None,
+    word_columns: WordColumns = None,
     text_encoding: TextEncoding = "utf-8",
     path: WordNetPath = "",
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Compare vectors with WordNet: for a word, or over the vocabulary and people's ratings."""
-    files = checked_files(text_encoding, pairs=pairs, score_column=score_column)
+    files = checked_files(
+        text_encoding, pairs=pairs, score_column=score_column, word_columns=word_columns
+    )
     sets = {name: spacy_w2v.load(name, **options) for name in vectors}
     if word:
         show_words(spacy_w2v.WordNet(path), sets, word, topn, as_json)
@@ -122,7 +136,7 @@ def check(
     text: Annotated[list[Path] | None, typer.Argument(help="Anything that prepare reads.")] = None,
     topn: Annotated[int, typer.Option("--topn", "-n", min=0, help="Words in each list.")] = 20,
     text_format: Annotated[str | None, typer.Option("--format", help="The text's format.")] = None,
-    field: Annotated[str | None, typer.Option(help="The JSONL key or CSV column.")] = None,
+    field: Annotated[str | None, typer.Option(help="The JSON key or table's column.")] = None,
     model: Annotated[str | None, typer.Option(help="Use this pipeline's tokenizer.")] = None,
     text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,

@@ -7,7 +7,7 @@ import typer
 
 import spacy_w2v
 from spacy_w2v.cli.printing import report
-from spacy_w2v.cli.wiring import Json, Quiet, Vectors
+from spacy_w2v.cli.wiring import Force, Json, Quiet, Vectors
 from spacy_w2v.machine import is_first_rank
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")]
@@ -16,15 +16,16 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to writ
 def prepare(
     text: Annotated[list[Path], typer.Argument(help="Files, folders, or - for stdin.")],
     output: Output,
+    force: Force = False,
     as_json: Json = False,
     quiet: Quiet = False,
     **options: Any,
 ) -> None:
     """Tokenize text into a corpus that trains quickly."""
-    corpus = spacy_w2v.prepare(text, output, progress=not quiet, **options)
+    corpus = spacy_w2v.prepare(text, output, progress=not quiet, force=force, **options)
     sizes = {name: corpus.manifest[name] for name in ("tokens", "texts", "words", "phrases")}
     sentence = "Wrote {path}: {tokens:,} tokens in {texts:,} texts, {words:,} distinct words"
-    merges = options["phrases"] or options["phrase_list"]
+    merges = options.get("phrases") or options.get("phrase_list")
     sentence += ", of which {phrases:,} are phrases." if merges else "."
     report(as_json, sentence, path=str(output), **sizes)
 
@@ -42,9 +43,10 @@ def train(
     assert vectors.record is not None
     if not is_first_rank():
         return
+    verb = "Kept" if vectors.lexicon.seal else "Wrote"  # only vectors from the disk have a seal
     report(
         as_json,
-        "Wrote {path}: {words:,} words, {dim} dimensions, trained in {seconds:.1f} s.",
+        verb + " {path}: {words:,} words, {dim} dimensions, trained in {seconds:.1f} s.",
         path=str(output),
         words=len(vectors),
         dim=vectors.dim,
@@ -59,11 +61,13 @@ def package(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the wheel.")],
     name: Annotated[str, typer.Option(help="The pipeline will be <lang>_<name>.")] = "vectors",
     version: Annotated[str | None, typer.Option(help="If unset, a hash of the contents.")] = None,
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
-) -> None:
+) -> Path:
     """Write an installable wheel that needs only spaCy."""
     table = spacy_w2v.load(vectors, **options)
-    wheel = spacy_w2v.package(table, output, name=name, version=version)
+    wheel = spacy_w2v.package(table, output, name=name, version=version, force=force)
     sentence = 'Wrote {path}\nInstall it with pip, then: nlp = spacy.load("{pipeline}")'
     report(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])
+    return wheel

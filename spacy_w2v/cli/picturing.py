@@ -8,9 +8,16 @@ import typer
 
 import spacy_w2v
 from spacy_w2v.cli import printing
-from spacy_w2v.cli.judging import Analogies, Pairs, ScoreColumn, WordNetPath, checked_files
-from spacy_w2v.cli.wiring import Json, Quiet, Several, TextEncoding, Vectors
-from spacy_w2v.outputs import check_marked, check_not_input
+from spacy_w2v.cli.judging import (
+    Analogies,
+    Pairs,
+    ScoreColumn,
+    WordColumns,
+    WordNetPath,
+    checked_files,
+)
+from spacy_w2v.cli.wiring import Force, Json, Quiet, Several, TextEncoding, Vectors
+from spacy_w2v.outputs import OutputFile, check_not_input, is_signed
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 
@@ -35,13 +42,15 @@ def plot(
     method: Annotated[str, typer.Option(metavar="pca|tsne", help="The projection.")] = "pca",
     loss: Annotated[bool, typer.Option("--loss", help="Draw the loss curve instead.")] = False,
     title: Annotated[str | None, typer.Option(help="The picture's title.")] = None,
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Draw words or the loss curve as PNG or SVG. With no words, the commonest are drawn."""
-    from spacy_w2v.report.plotting import check_picture
+    from spacy_w2v.report.plotting import picture_file
 
-    check_picture(output)
+    check_not_input(output, vectors, options.get("vocabulary"))
+    picture_file(output, force)
     table = spacy_w2v.load(vectors, **options)
     spacy_w2v.plot(
         table,
@@ -53,6 +62,7 @@ def plot(
         method=method,
         loss=loss,
         title=title,
+        force=force,
     )
     printing.report(as_json, "Wrote {path}", path=str(output))
 
@@ -64,18 +74,24 @@ def report(
     pairs: Pairs = None,
     analogies: Analogies = None,
     score_column: ScoreColumn = None,
+    word_columns: WordColumns = None,
     text_encoding: TextEncoding = "utf-8",
     wordnet: WordNetPath = "",
     no_wordnet: Annotated[bool, typer.Option("--no-wordnet", help="Leave it out.")] = False,
+    force: Force = False,
     as_json: Json = False,
     quiet: Quiet = False,
     **options: Any,
 ) -> None:
     """Write one HTML file with settings, loss, scores, the WordNet comparison and a map."""
-    check_not_input(output, *vectors)
-    check_marked(output, is_folder=False)
+    check_not_input(output, vectors, options.get("vocabulary"))
+    OutputFile(output, force, is_signed).check()
     files = checked_files(
-        text_encoding, pairs=pairs, analogies=analogies, score_column=score_column
+        text_encoding,
+        pairs=pairs,
+        analogies=analogies,
+        score_column=score_column,
+        word_columns=word_columns,
     )
     spacy_w2v.write_report(
         {name: spacy_w2v.load(name, **options) for name in vectors},
@@ -83,6 +99,7 @@ def report(
         map_words=map_words,
         wordnet=not no_wordnet and (wordnet or True),
         progress=not quiet,
+        force=force,
         **files,
     )
     printing.report(as_json, "Wrote {path}", path=str(output))

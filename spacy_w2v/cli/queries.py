@@ -10,14 +10,16 @@ import spacy_w2v
 from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, print_table, report
 from spacy_w2v.cli.wiring import (
     Device,
+    Force,
     Json,
     TextEncoding,
     Vectors,
     reading_text,
 )
+from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import lines_of
-from spacy_w2v.outputs import check_marked, check_not_input, marking
+from spacy_w2v.outputs import OutputFile, check_not_input
 from spacy_w2v.report.tables import shown
 
 if TYPE_CHECKING:
@@ -39,9 +41,9 @@ def counted(vectors: "WordVectors", text: Path | None, encoding: str) -> dict[st
         return token_counts(vectors, text, encoding=encoding)
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
+def _reporting(texts: Iterator[Any]) -> Iterator[Any]:
     with reading_text():
-        yield from (line.strip(" \t") for line in lines_of(path, encoding))
+        yield from texts
 
 
 def neighbors(
@@ -64,10 +66,10 @@ def neighbors(
 ) -> None:
     """List the words nearest to each word, sum of words or raw vector."""
     words = words or []
-    if len(words) > 1 and len(words) % 2 and {*words[1::2]} <= {"+", "-"}:
+    if {"+", "-"} & {*words[1:-1]}:
         words = [" ".join(words)]
-    listed = _lines(queries, text_encoding) if queries else ()
-    lines = {line: number for number, line in enumerate(listed, 1)}
+    listed = _reporting(lines_of(queries, text_encoding)) if queries else ()
+    lines = {line.strip(" \t"): number for number, line in enumerate(listed, 1)}
     asked: dict[str, Any] = {query: query for query in (*words, *filter(None, lines))}
     asked |= {text: _numbers(text) for text in vector or ()}
     if not asked:
@@ -123,28 +125,34 @@ def odd_one_out(vectors: Vectors, words: list[str], as_json: Json = False, **opt
 
 def embed(
     vectors: Vectors,
-    text: Annotated[Path, typer.Argument(help="A text on each line, or - for stdin.")],
+    text: Annotated[Path, typer.Argument(help="Lines, a table or a DocBin; - for stdin.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The .npy file to write.")],
     weighting: Annotated[str, typer.Option(metavar="mean|sif", help="Of the words.")] = "mean",
     components: Annotated[int, typer.Option(min=0, help="Top components to remove.")] = 0,
     counts: Counts = None,
+    text_format: Annotated[str | None, typer.Option("--format", help="The text's format.")] = None,
+    field: Annotated[str | None, typer.Option(help="The JSON key or table's column.")] = None,
     text_encoding: TextEncoding = "utf-8",
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:
-    """Write a vector for each line of a text, blank lines included."""
+    """Write a vector for each line or record of a text, empty ones included."""
     import numpy as np
 
-    check_not_input(output, vectors, text)
-    check_marked(output, is_folder=False)
+    from spacy_w2v.corpus.sources import read_texts
+
+    check_not_input(output, vectors, text, counts, options["vocabulary"])
+    (destination := OutputFile(output, force)).check()
+    reading = TextSettings.of({"format": text_format, "field": field, "encoding": text_encoding})
     table = spacy_w2v.load(vectors, **options)
     rows = table.embed(
-        _lines(text, text_encoding),
+        _reporting(read_texts(text, reading, by_record=True)),
         weighting,
         components=components,
         counts=counted(table, counts, text_encoding),
     )
-    with marking(output) as new, new.open("wb") as file:
+    with destination.writing() as new, new.open("wb") as file:
         np.save(file, rows)
     sentence = "Wrote {path}: {texts:,} texts, {dim} dimensions."
     report(as_json, sentence, path=str(output), texts=len(rows), dim=table.dim)

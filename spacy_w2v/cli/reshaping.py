@@ -10,10 +10,11 @@ import spacy_w2v
 from spacy_w2v.cli.judging import WordNetPath
 from spacy_w2v.cli.printing import print_table, print_tables, report
 from spacy_w2v.cli.queries import Counts, counted
-from spacy_w2v.cli.wiring import Device, Json, TextEncoding, Vectors
+from spacy_w2v.cli.wiring import Device, Force, Json, TextEncoding, Vectors
 from spacy_w2v.errors import InputError
 from spacy_w2v.formats.settings import WRITABLE
-from spacy_w2v.outputs import check_marked, check_not_input
+from spacy_w2v.manifests import PIPELINE
+from spacy_w2v.outputs import OutputFolder, check_not_input
 from spacy_w2v.report.tables import score_table, shared_tables, shown
 
 if TYPE_CHECKING:
@@ -26,11 +27,19 @@ To = Annotated[
 Spaces = Annotated[str | None, typer.Option(metavar="_", help="What to write for spaces in keys.")]
 
 
-def _destination(vectors: str, output: Path, to: str | None, spaces: str | None) -> "Destination":
+def _destination(
+    output: Path, to: str | None, spaces: str | None, force: bool, *inputs: Any
+) -> "Destination":
     from spacy_w2v.formats.saving import Destination
 
-    check_not_input(output, vectors)
-    return Destination.of(output, to, spaces)
+    check_not_input(output, *inputs)
+    return Destination.of(output, to, spaces, force)
+
+
+def _before_and_after(before: Any, after: Any) -> Any:
+    from spacy_w2v.evaluation.scores import compare_if_possible
+
+    return compare_if_possible({"before": before, "after": after})
 
 
 def _report(as_json: bool, written: "Written", **more: Any) -> None:
@@ -44,17 +53,20 @@ def convert(
     out: Annotated[Path, typer.Argument(help="The file or folder to write.")],
     to: To = None,
     replace_spaces: Spaces = None,
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Write vectors in another format."""
-    _report(as_json, spacy_w2v.convert(vectors, out, to, replace_spaces=replace_spaces, **options))
+    options |= {"replace_spaces": replace_spaces, "force": force}
+    _report(as_json, spacy_w2v.convert(vectors, out, to, **options))
 
 
 def attach(
     vectors: Vectors,
     pipeline: Annotated[str, typer.Argument(help="A spaCy pipeline's folder or name.")],
     output: Output,
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:
@@ -63,12 +75,12 @@ def attach(
     from spacy_w2v.formats.saving import Written
     from spacy_w2v.lexicon import load_pipeline
 
-    check_not_input(output, vectors, pipeline)
-    check_marked(output, is_folder=True)
+    check_not_input(output, vectors, pipeline, options["vocabulary"])
+    (folder := OutputFolder(output, PIPELINE, force)).check()
     nlp, table = load_pipeline(pipeline), spacy_w2v.load(vectors, **options)
-    if options["lang"] not in (None, nlp.lang):
+    if options["lang"] and table.lexicon.tokenization.lang != nlp.lang:
         raise InputError(f"The pipeline keeps its language, {nlp.lang}. Leave out --lang.")
-    spacy_pipeline.write(table.to_spacy(nlp), output)
+    spacy_pipeline.write(table.to_spacy(nlp), folder)
     _report(as_json, Written(output, "spacy", len(table), table.dim))
 
 
@@ -78,11 +90,14 @@ def center(
     components: Annotated[int, typer.Option(min=0, help="Top components to remove too.")] = 0,
     to: To = None,
     replace_spaces: Spaces = None,
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Subtract the mean vector, and remove the top principal components."""
-    destination = _destination(vectors, output, to, replace_spaces)
+    destination = _destination(
+        output, to, replace_spaces, force, vectors, options.get("vocabulary")
+    )
     _report(as_json, destination.write(spacy_w2v.load(vectors, **options).centered(components)))
 
 
@@ -95,14 +110,16 @@ def prune(
     to: To = None,
     replace_spaces: Spaces = None,
     device: Device = None,
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Keep the commonest rows, and give every other word the nearest of them."""
-    destination = _destination(vectors, output, to, replace_spaces)
+    inputs = vectors, counts, options["vocabulary"]
+    destination = _destination(output, to, replace_spaces, force, *inputs)
     table = spacy_w2v.load(vectors, **options)
     pruned, cost = table.pruned(rows, counts=counted(table, counts, text_encoding), device=device)
-    scores = spacy_w2v.compare({"before": table, "after": pruned})
+    scores = _before_and_after(table, pruned)
     _report(as_json, destination.write(pruned), cost=cost, scores=scores)
     if as_json or not cost.remapped:
         return
@@ -122,14 +139,17 @@ def retrofit(
     path: WordNetPath = "",
     to: To = None,
     replace_spaces: Spaces = None,
+    force: Force = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:
     """Pull vectors toward their synonyms in WordNet, and report the change."""
-    destination = _destination(vectors, output, to, replace_spaces)
+    destination = _destination(
+        output, to, replace_spaces, force, vectors, options.get("vocabulary")
+    )
     table = spacy_w2v.load(vectors, **options)
     fitted, change = spacy_w2v.WordNet(path).retrofit(table, rounds)
-    scores = spacy_w2v.compare({"before": table, "after": fitted})
+    scores = _before_and_after(table, fitted)
     _report(as_json, destination.write(fitted), change=change, scores=scores)
     if not as_json:
         typer.echo(

@@ -16,13 +16,14 @@ import typer
 from spacy_w2v.errors import InputError, InputWarning
 from spacy_w2v.options import declared
 
-Function = Callable[..., None]
+Function = Callable[..., Any]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 WHAT = "A GloVe or word2vec file, a folder that train wrote, or a spaCy pipeline."
 Vectors = Annotated[str, typer.Argument(help=WHAT)]
 Several = Annotated[list[str], typer.Argument(help=WHAT)]
 Device = Annotated[str | None, typer.Option(help="If unset, a GPU for work that repays it.")]
 TextEncoding = Annotated[str, typer.Option(help="The encoding of files other than the vectors.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an output that is not ours.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress.")]
 
 
@@ -45,6 +46,11 @@ class _NoTorchForSpacy:
             raise ModuleNotFoundError(name)
 
 
+def hide_torch_from_spacy() -> None:
+    """For a command that loads no pipeline of the user's, which might need torch."""
+    sys.meta_path.insert(0, _NoTorchForSpacy())
+
+
 def new_app(description: str) -> typer.Typer:
     return typer.Typer(
         help=description,
@@ -56,19 +62,16 @@ def new_app(description: str) -> typer.Typer:
 
 
 def add_command(
-    app: typer.Typer, function: Function, *settings: type, switches: bool = True
+    app: typer.Typer, function: Function, *settings: type, hidden: bool = False
 ) -> None:
-    """Register a command, whose `**options` are the fields of the `settings` classes.
-
-    Without `switches`, an on-or-off option takes the value true or false.
-    """
+    """Register a command, whose `**options` are the fields of the `settings` classes."""
 
     @wraps(function)
     def guarded(**arguments: Any) -> None:
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # words may be in any script
-        if not (arguments.get("model") or arguments.get("pipeline")):  # which may need torch
-            sys.meta_path.insert(0, _NoTorchForSpacy())
+        if not {"model", "pipeline", "step"} & {name for name in arguments if arguments[name]}:
+            hide_torch_from_spacy()
         try:
             with warnings.catch_warnings(action="always", category=InputWarning), _ending_tidily():
                 warnings.showwarning = _show_warning
@@ -84,10 +87,10 @@ def add_command(
     signature = inspect.signature(function)
     own = {name: p for name, p in signature.parameters.items() if p.kind is not p.VAR_KEYWORD}
     for cls in settings:
-        own |= {parameter.name: parameter for parameter in _parameters(cls, switches)}
+        own |= {parameter.name: parameter for parameter in _parameters(cls)}
     guarded.__signature__ = signature.replace(parameters=[*own.values()])  # type: ignore[attr-defined]
     guarded.__annotations__ = {name: parameter.annotation for name, parameter in own.items()}
-    app.command()(guarded)
+    app.command(hidden=hidden)(guarded)
 
 
 @contextmanager
@@ -104,13 +107,14 @@ def _show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
     typer.echo(f"Warning: {message}", err=True)
 
 
-def _parameters(cls: Any, switches: bool) -> list[inspect.Parameter]:
+def _parameters(cls: Any) -> list[inspect.Parameter]:
     """Values arrive as text, so that one piece of code checks them wherever they come from."""
     defaults = {item.name: item.default for item in fields(cls)}
     parameters = []
     for name, option in declared(cls).items():
         flag = "--" + (option.flag or name.replace("_", "-"))
-        is_switch = switches and option.kind is bool
+        flag += f"/--{option.off}" if option.off else ""
+        is_switch = option.kind is bool
         metavar = "|".join(option.choices) or {str: "TEXT", int: "N"}.get(option.kind, "NUMBER")
         default = "" if is_switch or defaults[name] is None else f" [default: {defaults[name]}]"
         details = typer.Option(flag, help=option.help + default, metavar=metavar)

@@ -1,9 +1,7 @@
-"""The steps of `project.yml` that a `spacy project` cannot express."""
+"""`init`, and the steps of `project.yml`."""
 
 import hashlib
-import json
-import os
-from dataclasses import asdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any
@@ -11,102 +9,155 @@ from typing import Annotated, Any
 import typer
 
 import spacy_w2v
-from spacy_w2v.atomic import replacing
-from spacy_w2v.cli import judging, making, reshaping
-from spacy_w2v.cli.printing import print_neighbors, print_table
-from spacy_w2v.corpus.settings import TextSettings
-from spacy_w2v.errors import InputError
-from spacy_w2v.files import gensim_data, reading
-from spacy_w2v.outputs import CORPUS, VECTORS
+from spacy_w2v.cli import judging, making, picturing, reshaping
+from spacy_w2v.cli.printing import print_neighbors, print_table, report
+from spacy_w2v.cli.wiring import Force, Json, hide_torch_from_spacy
+from spacy_w2v.errors import InputError, NotInstalledError, warn
+from spacy_w2v.files import reading
+from spacy_w2v.manifests import CLASSIFIER, CORPUS, LABELLED, VECTORS
+from spacy_w2v.outputs import OutputFolder, check_not_input
 from spacy_w2v.report.tables import score_table
+from spacy_w2v.workflow.run import MODEL, Run
+from spacy_w2v.workflow.variables import TEXT, TRAINING, parsed
 
-SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
-LABELLED = "labelled"
+CONVERTED_SUFFIXES = {
+    "word2vec-binary": ".bin",
+    "gensim": ".kv",
+    "glove": ".txt",
+    "word2vec": ".txt",
+}
 
 
-def prepare(text: str, output: making.Output, **options: Any) -> None:
-    """Prepare TEXT, or the sample if it is empty, unless nothing has changed.
+def init(
+    folder: Annotated[Path, typer.Argument(help="The project's folder.")],
+    corpus: Annotated[Path | None, typer.Option(help="A file or folder of text.")] = None,
+    force: Force = False,
+    as_json: Json = False,
+    **options: Any,
+) -> None:
+    """Write a spaCy project that trains on your text, with any settings that you give."""
+    path = spacy_w2v.init(folder, corpus, force=force, **options)
+    sentence = "Wrote {path}\nRun it in that folder with: spacy project run all"
+    report(as_json, sentence, path=str(path))
 
-    spaCy would read a whole corpus into memory to see whether it had changed.
-    """
-    from spacy_w2v.corpus.sources import find_files
 
-    options = asdict(TextSettings.of(options))
-    if not text:
+def workflow(step: str, variables: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+    """Run a step of project.yml."""
+    given = parsed(variables or [])
+    if step not in STEPS:
+        raise InputError(f"There is no step {step!r}. There are: {', '.join(STEPS)}.")
+    run = Run(given)
+    if "model" not in run.variables and step != "classify":
+        hide_torch_from_spacy()
+    STEPS[step](run)
+
+
+def prepare(run: Run) -> None:
+    with run.remembering():
+        was_prepared = _prepare(run)
+    if run.journal.entry("prepare") and not run.step.corpus:
         typer.echo(
             "This is a sample: about 100 Wikipedia articles, too few for good vectors. For your "
             "own text, run: spacy project run all . --vars.corpus PATH"
         )
-    path = Path(text).expanduser() if text else gensim_data(SAMPLE)
-    files = find_files(path)
-    model = [*Path(options["model"]).rglob("*")] if options["model"] else []
-    files += [Path(options["phrase_list"])] if options["phrase_list"] else []
-    stamp = output.with_name(f".{output.name}.stamp")
-    inputs = json.dumps([spacy_w2v.__version__, options, [*map(_identity, files + model)]])
-
-    def state() -> bytes:
-        return hashlib.sha256(inputs.encode() + (output / CORPUS.manifest).read_bytes()).digest()
-
-    stamped = all(map(Path.is_file, [stamp, *files])) and CORPUS.holds(output)
-    if stamped and stamp.read_bytes() == state():
-        typer.echo(f"{output} is up to date.")
-        return
-    making.prepare([path], output, **options)
-    with replacing(stamp) as new:
-        new.write_bytes(state())
+    if not was_prepared:
+        typer.echo(f"{run.corpus} is up to date.")
 
 
-def _identity(path: Path) -> list[Any]:
-    if not path.is_file():
-        return []
-    status = path.stat()
-    return [str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+def _prepare(run: Run) -> bool:
+    if text := run.text_to_prepare():
+        making.prepare([text[0]], run.corpus, force=run.force, **run.of(TEXT))
+        run.journal.record("prepare", text[1], run.corpus / CORPUS.manifest)
+    return bool(text)
 
 
-def verify(asset: Path, md5: str) -> None:
-    """Fail unless ASSET has this checksum; `spacy project assets` only prints a warning."""
-    if not asset.is_file():
-        raise InputError(f"{asset} is missing. Fetch it with: spacy project assets")
-    with reading(asset), asset.open("rb") as file:
-        found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-    if found != md5:
-        raise InputError(f"{asset} has the MD5 checksum {found}, not {md5}. Delete and refetch it.")
-    typer.echo(f"{asset} has the right checksum.")
+def train(run: Run) -> None:
+    with run.remembering():
+        _prepare(run)
+        run.check_retrainable()
+        _train(run, run.vectors, run.config(), run.of([*TRAINING, "resume", "checkpoint_every"]))
+        run.journal.record("train", run.of(MODEL), run.vectors / VECTORS.manifest)
 
 
-def neighbors(vectors: Path, folder: Path, name: str, word: str) -> None:
-    """Show the neighbours of WORD, or of a common word, from the wheel made of VECTORS."""
-    from spacy_w2v.pipeline.wheel import hashed_wheels, module_name
+def _train(run: Run, output: Path, config: Path | None, settings: dict[str, Any]) -> None:
+    """Resuming a finished run does nothing, so that is how an unchanged one is skipped."""
+    may_be_finished = VECTORS.holds(output) and not output.with_suffix(".checkpoint").exists()
+    settings = settings | {"resume": settings.get("resume") or may_be_finished}
+    making.train([run.corpus], output, config, force=run.force, **settings)
 
-    with VECTORS.opening(vectors) as manifest:
-        module = module_name(manifest["tokenizer"]["lang"], name)
-    wheel = next(hashed_wheels(folder, module), None)
-    if wheel is None:
-        raise InputError(f"{folder} has no wheel of {module}. Run the package step first.")
+
+def evaluate(run: Run) -> None:
+    source, options = run.source()
+    try:
+        judging.evaluate([source], **options)
+    except NotInstalledError as error:
+        warn(f"There are no scores. {error}.")
+
+
+def package(run: Run) -> Path:
+    """The step keeps one wheel of a name, so that `pip install output/package/*.whl` works."""
+    from spacy_w2v.pipeline.wheel import hashed_wheels
+
+    (source, options), folder, step = (
+        run.source(),
+        run.output / "package",
+        f"package {run.step.name}",
+    )
+    inputs, earlier = run.inputs_of(source, options), run.journal.entry(step)
+    if earlier and earlier["inputs"] == inputs:
+        return Path(earlier["file"])
+    wheel = making.package(source, folder, run.step.name, force=run.force, **options)
+    module = wheel.name.partition("-")[0]
+    replaced = {Path(earlier["file"])} if earlier else {*hashed_wheels(folder, module)}
+    for old in replaced - {wheel, Path(source)}:
+        old.unlink()
+        typer.echo(f"It replaces {old.name}, which this workflow built before.")
+    run.journal.record(step, inputs, wheel)
+    return wheel
+
+
+def neighbors(run: Run) -> None:
+    """Show the neighbours of the word, or of a common one, from the wheel."""
+    wheel, word = package(run), run.step.word
     table = spacy_w2v.load(wheel)
     if table.find(word) is None:
         # The very commonest words are grammar, and have dull neighbours.
-        candidates = table.words[min(100, len(table) // 10) :]
+        table.require_words()
+        later = table.words[min(100, len(table) // 10) :]
+        candidates = [other for other in later[:1000] if other in table]
         other = next((w for w in candidates if w.isalpha() and len(w) > 4), candidates[0])
         typer.echo(f"{word!r} has no vector here, so {other!r} stands in.")
         word = other
     print_neighbors(f"Neighbours of {word} in {wheel}:", table.most_similar(word))
 
 
-def baseline(corpus: Path, ours: Path, output: making.Output) -> None:
-    """Train gensim on CORPUS with the settings that OURS was trained with."""
-    settings = dict(spacy_w2v.load(ours).settings)
+def write_report(run: Run) -> None:
+    (source, options), path = run.source(), run.output / "report.html"
+    inputs = run.inputs_of(source, options, run.step.wordnet)
+    if run.journal.is_current("report", inputs):
+        typer.echo(f"{path} is up to date.")
+        return
+    picturing.report([source], path, wordnet=run.step.wordnet, force=run.force, **options)
+    run.journal.record("report", inputs, path)
+
+
+def train_gensim(run: Run) -> None:
+    """Train gensim on the same tokens, with the settings that ours were trained with."""
+    settings = dict(spacy_w2v.load(run.trained()).settings)
     if settings.get("subwords") or settings.get("init"):
         raise InputError("The gensim baseline has no subwords and no init. Leave them unset.")
-    settings.update(backend="gensim", device="cpu")
-    making.train([corpus], output, **settings)
+    run.check_from_corpus("Run the step `train` first.")
+    _train(run, run.output / "gensim", None, settings | {"backend": "gensim", "device": "cpu"})
 
 
-def compare(ours: Path, baseline: Path) -> None:
-    """Print the training times and scores of two models side by side."""
-    models = {path: spacy_w2v.load(path) for path in (ours, baseline)}
-    names = [f"{path} ({model.settings['backend']})" for path, model in models.items()]
+def compare(run: Run) -> None:
+    """Print the training times and scores of our vectors and gensim's side by side."""
+    models = {path: spacy_w2v.load(path) for path in (run.trained(), run.output / "gensim")}
     records = [model.record for model in models.values() if model.record]
+    runs = [record.identity | {"backend": None} for record in records if record.identity]
+    if runs[1:] and runs[0] != runs[1]:
+        raise InputError("The two differ in text or settings. Run the workflow `baseline`.")
+    names = [f"{path} ({model.settings['backend']})" for path, model in models.items()]
     scores = spacy_w2v.compare(zip(names, models.values(), strict=True))
     rows = [row[:3] for row in score_table(scores).rows]
     rows.append(["seconds", *(f"{record.seconds:.1f}" for record in records)])
@@ -114,86 +165,113 @@ def compare(ours: Path, baseline: Path) -> None:
     print_table(rows)
 
 
-def _source(vectors: str, output: Path) -> str:
-    if not (vectors or VECTORS.holds(output / "vectors")):
-        raise InputError(
-            "There are no vectors yet. Run the workflow `all` first, or set --vars.vectors PATH."
-        )
-    return os.path.expanduser(vectors) or str(output / "vectors")
-
-
-def convert(
-    vectors: str,
-    converted: str,
-    output: making.Output,
-    to: str = "",
-    replace_spaces: str = "",
-    **options: Any,
-) -> None:
-    """Convert VECTORS, or the trained ones; to word2vec text in the output folder by default."""
-    if not converted:
+def convert(run: Run) -> None:
+    """To word2vec text in the output folder, by default."""
+    (source, options), to, target = run.source(), run.step.to, Path(run.step.converted)
+    if not run.step.converted:
         to = to or "word2vec"
-        suffix = {"word2vec-binary": ".bin", "gensim": ".kv", "glove": ".txt", "word2vec": ".txt"}
-        converted = str(output / "converted" / (to + suffix.get(to, "")))
-    target = Path(converted).expanduser()
-    reshaping.convert(_source(vectors, output), target, to, replace_spaces, **options)
+        target = run.output / "converted" / (to + CONVERTED_SUFFIXES.get(to, ""))
+    step = f"convert {target}"
+    force = run.force or bool(run.journal.entry(step))  # the journal shows that the file is ours
+    reshaping.convert(source, target, to, run.step.replace_spaces, force=force, **options)
+    if target.is_file():
+        run.journal.record(step, None, target)
 
 
-def wordnet(
-    vectors: str, word: str, output: making.Output, path: judging.WordNetPath = "", **options: Any
-) -> None:
-    """Compare VECTORS, or the trained ones, with WordNet: WORD, if they have it, and then all."""
-    source = _source(vectors, output)
-    sets, thesaurus = {source: spacy_w2v.load(source, **options)}, spacy_w2v.WordNet(path)
-    if word in sets[source]:
-        judging.show_words(thesaurus, sets, [word], 10, as_json=False)
+def compare_wordnet(run: Run) -> None:
+    """For the word, if the vectors have it, and then for all."""
+    source, options = run.source()
+    sets, thesaurus = (
+        {source: spacy_w2v.load(source, **options)},
+        spacy_w2v.WordNet(run.step.wordnet),
+    )
+    if run.step.word in sets[source]:
+        judging.show_words(thesaurus, sets, [run.step.word], 10, as_json=False)
     judging.show_surveys(thesaurus, sets, 30_000, 10, {}, as_json=False)
 
 
-def retrofit(
-    vectors: str, output: making.Output, path: judging.WordNetPath = "", **options: Any
-) -> None:
-    """Retrofit VECTORS, or the trained ones, into the output folder."""
-    reshaping.retrofit(_source(vectors, output), output / "retrofitted", path=path, **options)
+def retrofit(run: Run) -> None:
+    (source, options), folder = run.source(), run.output / "retrofitted"
+    reshaping.retrofit(source, folder, path=run.step.wordnet, force=run.force, **options)
 
 
-def labelled(
-    vectors: str,
-    train: str,
-    test: str,
-    output: making.Output,
-    text_field: str = "",
-    label_field: str = "",
-    **options: Any,
-) -> None:
+def labelled(run: Run) -> None:
     """Write what classify needs."""
-    if not train:
-        raise InputError("Name a CSV or JSONL file of labelled texts: --vars.labelled PATH")
+    step, output = run.step, OutputFolder(run.output / "labelled", LABELLED, run.force)
+    if not step.labelled:
+        raise InputError("Name a table of labelled texts: --vars.labelled PATH")
     from spacy_w2v.pipeline.labelled import read_labelled, write_splits
 
-    encoding = options.pop("encoding") or "utf-8"
+    (source, options), encoding = run.source(own_encoding=True), run.given.get("encoding", "utf-8")
+    check_not_input(output.path, source, step.labelled, step.labelled_test)
     sets = [
-        read_labelled(Path(path).expanduser(), text_field or "text", label_field, encoding)
-        for path in filter(None, (train, test))
+        read_labelled(Path(path), step.text_field, step.label_field, encoding)
+        for path in filter(None, (step.labelled, step.labelled_test))
     ]
-    table = spacy_w2v.load(_source(vectors, output), **options)
-    sizes = write_splits(output / LABELLED, table, *sets)
-    typer.echo(f"Wrote {output / LABELLED}: " + ", ".join(f"{n:,} {k}" for k, n in sizes.items()))
+    sizes = write_splits(output, spacy_w2v.load(source, **options), *sets)
+    typer.echo(f"Wrote {output.path}: " + ", ".join(f"{n:,} {k}" for k, n in sizes.items()))
+    run.journal.record("labelled", _labelled_inputs(run), output.path / LABELLED.manifest)
 
 
-def classify(
-    config: Path, output: making.Output, runs: Annotated[int, typer.Option(min=1)] = 1
-) -> None:
+def _labelled_inputs(run: Run) -> list[Any]:
+    step, (source, options) = run.step, run.source(own_encoding=True)
+    fields = [step.labelled_test, step.text_field, step.label_field, run.given.get("encoding")]
+    return [*run.inputs_of(source, options), *run.inputs_of(step.labelled, fields)]
+
+
+def classify(run: Run) -> None:
     """Train with and without the vectors, and print the scores on the test texts."""
     from spacy_w2v.pipeline.classifier import trained_scores
 
+    if run.step.labelled and not run.journal.is_current("labelled", _labelled_inputs(run)):
+        labelled(run)
     rows = [["", "accuracy", "macro F1", "accuracy of each run"]]
+    config, data = Path(run.step.classifier), run.output / "labelled"
     for name in ("without", "with"):
-        folder = output / f"classifier-{name}-vectors"
+        folder = OutputFolder(run.output / f"classifier-{name}-vectors", CLASSIFIER, run.force)
         scores = [
-            trained_scores(config, output / LABELLED, folder, name == "with", seed)
-            for seed in range(runs)
+            trained_scores(config, data, folder, name == "with", seed)
+            for seed in range(run.step.runs)
         ]
         means = [f"{fmean(column):.3f}" for column in zip(*scores, strict=True)]
         rows.append([f"{name} vectors", *means, " ".join(f"{one[0]:.3f}" for one in scores)])
     print_table(rows)
+
+
+def text8(run: Run) -> None:
+    """Fail unless the asset has its checksum, of which spaCy only warns, and run `all` on it."""
+    asset, md5 = Path(run.step.text8), run.step.text8_md5
+    if not asset.is_file():
+        raise InputError(f"{asset} is missing. Fetch it with: spacy project assets")
+    with reading(asset), asset.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    if found != md5:
+        raise InputError(f"{asset} has the MD5 checksum {found}, not {md5}. Delete and refetch it.")
+    typer.echo(f"{asset} has the right checksum.")
+    for step in (prepare, train, evaluate, neighbors, write_report):
+        step(Run(run.given | {"corpus": str(asset)}))
+
+
+def _package_step(run: Run) -> None:
+    before = run.journal.steps.copy()
+    wheel = package(run)
+    if run.journal.steps == before:
+        typer.echo(f"{wheel} is up to date.")
+
+
+STEPS: dict[str, Callable[[Run], None]] = {
+    "prepare": prepare,
+    "train": train,
+    "evaluate": evaluate,
+    "package": _package_step,
+    "neighbors": neighbors,
+    "report": write_report,
+    "train-gensim": train_gensim,
+    "compare": compare,
+    "convert": convert,
+    "compare-wordnet": compare_wordnet,
+    "retrofit": retrofit,
+    "labelled": labelled,
+    "classify": classify,
+    "text8": text8,
+}

@@ -50,7 +50,7 @@ class ChunkCache:
         new = np.flatnonzero(is_new)
         places = zip(starts[new].tolist(), ends[new].tolist(), strict=True)
         chunks = [text[start:end] for start, end in places]
-        split = self.rules.split if self.rules else None
+        split = self.rules.split_for_corpus if self.rules else None
         self.table[rows[new], 1] = self._learn(
             [(chunk,) if chunk == NUL or not split else split(chunk) for chunk in chunks]
         )

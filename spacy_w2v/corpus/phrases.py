@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from spacy_w2v.corpus.token_file import TokenFile, Tokens
 from spacy_w2v.corpus.tokenizing import Encoder
 from spacy_w2v.corpus.vocabulary import Vocabulary
 from spacy_w2v.errors import InputError
-from spacy_w2v.lists import entries
+from spacy_w2v.tables.lists import entries
 
 THRESHOLD, MIN_COUNT = 0.5, 5
 LONGEST = 20  # tokens in a listed phrase
@@ -39,7 +40,7 @@ def listed(source: Any, encoder: Encoder) -> list[Phrase]:
     for number, line in _lines(Path(source)) if is_file else enumerate(source, 1):
         if not isinstance(line, str):
             raise InputError(f"phrase_list takes strings such as 'New York'; got {line!r:.60}.")
-        phrase = _split(" ".join(line.split()), encoder)
+        phrase = _split(normalize("NFC", " ".join(line.split())), encoder)
         if len(phrase.words) > LONGEST:
             raise InputError(
                 f"{name}, line {number}: this has over {LONGEST} tokens. Put each phrase on a line."
@@ -53,7 +54,7 @@ def listed(source: Any, encoder: Encoder) -> list[Phrase]:
 def _lines(path: Path) -> list[tuple[int, str]]:
     """Always UTF-8: `encoding` is the text's, and changing it for a list would spoil the text."""
     try:
-        return [(number, entry) for number, entry, _ in entries(path, "utf-8")]
+        return entries(path, "utf-8")
     except InputError as error:
         raise InputError(re.sub("Name its encoding.*", "Save it as UTF-8.", str(error))) from None
 
@@ -92,6 +93,7 @@ def merge_phrases(
     def form(tokens: Tokens, phrase: int) -> int:
         parts = zip(tokens.tolist(), gaps[phrase], strict=True)
         spelling = "".join([vocabulary.names[token] + gap for token, gap in parts]).rstrip(" ")
+        vocabulary.phrase_parts[vocabulary[spelling]] = tokens.tolist()
         return forms.setdefault(tokens.tobytes(), vocabulary[spelling])
 
     def merged(tokens: Tokens) -> tuple[Tokens, int]:
@@ -121,8 +123,9 @@ def _found(
     stop_words = () if plain and not (settings.lang or settings.model) else encoder.stop_words
     # Numbers and punctuation end a phrase, but a sequence of identifiers may be all digits.
     fits = str.isalnum if plain else str.isalpha
+    lower = vocabulary.lower
     kinds = [
-        OTHER if not fits(w[0]) else STOP if w.lower() in stop_words else CONTENT for w in words
+        OTHER if not fits(w[0]) else STOP if lower(w) in stop_words else CONTENT for w in words
     ]
     counts = np.zeros(len(words), np.int64)
     np.add.at(counts, word_of[:-1], vocabulary.counts[: len(word_of) - 1])

@@ -6,9 +6,11 @@ first two stages are done here, remembering each core. All others go to spaCy it
 last stage can see across a space (Spanish `EE. UU.`, English `:) )`); `joins` says where.
 """
 
+import re
 from collections import defaultdict
 from itertools import pairwise
 from typing import Any
+from unicodedata import normalize
 
 from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
@@ -18,9 +20,11 @@ from spacy_w2v.corpus.affixes import (
     faster_prefix_search,
     faster_suffix_search,
 )
+from spacy_w2v.lexicon import BLOB
 
 Tokens = tuple[str, ...]
 LONGEST_OWN = 200  # longer chunks go to spaCy, which bounds the recursion
+BLOB_PIECE = re.compile(rf"(?s).{{1,{BLOB // 2}}}\w*\W?")
 
 
 def has_plain_rules(tokenizer: Any) -> bool:
@@ -89,6 +93,17 @@ class Rules:
         ):
             return tokens
         return self.by_spacy(chunk)
+
+    def split_for_corpus(self, chunk: str) -> Tokens:
+        """`split`, except that a blob is first cut at punctuation, which bounds the time, and that
+        a chunk has the same tokens in any normal form."""
+        if len(chunk) > BLOB and len(pieces := BLOB_PIECE.findall(chunk)) > 1:
+            return tuple(token for piece in pieces for token in self.split_for_corpus(piece))
+        tokens = self.split(chunk)
+        if chunk.isascii() or (composed := normalize("NFC", chunk)) == chunk:
+            return tokens
+        usual = self.split(composed)
+        return tokens if tuple(normalize("NFC", token) for token in tokens) == usual else usual
 
     def _strip(self, text: str) -> Tokens | None:
         """The tokens of a chunk or of its middle; None if it is spaCy's to split."""

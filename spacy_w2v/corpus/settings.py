@@ -7,7 +7,7 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.files import check_encoding
 from spacy_w2v.options import checked, option
 
-FORMATS = ("auto", "text", "jsonl", "csv", "tsv", "docbin", "mediawiki")
+FORMATS = ("auto", "text", "jsonl", "csv", "tsv", "parquet", "docbin", "mediawiki")
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,12 @@ class TextSettings:
     lang: str | None = option(None, str, "The spaCy language whose tokenizer to use; en if unset.")
     model: str | None = option(None, str, "A pipeline (name or folder) whose tokenizer to use.")
     pretokenized: bool = option(False, bool, "Split at white space only, for any sequences.")
-    keep_case: bool = option(False, bool, "Keep King and king apart.")
+    keep_case: bool | None = option(
+        None,
+        bool,
+        "Keep King and king apart; if unset, only in tokens that you give.",
+        off="fold-case",
+    )
     drop_punctuation: bool = option(False, bool, "Leave out punctuation.")
     drop_stop_words: bool = option(False, bool, "Leave out the language's stop words.")
     lemmas: bool = option(False, bool, "Use lemmas, from --model or from annotated Docs.")
@@ -29,7 +34,7 @@ class TextSettings:
     )
     phrase_min_count: int | None = option(None, int, "And its least count; 5 if unset.", least=1)
     format: str = option("auto", str, "The input's format.", choices=FORMATS)
-    field: str | None = option(None, str, "The JSONL key or CSV column to read; text if unset.")
+    field: str | None = option(None, str, "The JSON key or table's column to read; text if unset.")
     paragraphs: bool = option(False, bool, "A text ends at a blank line, not at every line.")
     encoding: str = option("utf-8", str, "The input's encoding.")
     workers: int | None = option(

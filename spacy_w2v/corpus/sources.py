@@ -10,27 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from spacy_w2v.corpus.lines import LONGEST_READ, plain_texts
-from spacy_w2v.corpus.mediawiki import pages
-from spacy_w2v.corpus.records import checked_tokens, csv_records, jsonl_texts
+from spacy_w2v.corpus.mediawiki import pages, paragraphs
 from spacy_w2v.corpus.settings import TextSettings
-from spacy_w2v.corpus.units import Unit
+from spacy_w2v.corpus.units import Unit, checked_text, checked_tokens
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import STDIN, decoded, is_hidden, reading, streams, suffix_of
-from spacy_w2v.outputs import is_output
+from spacy_w2v.files import STDIN, decoded, head_of, is_hidden, reading, streams, suffix_of
+from spacy_w2v.manifests import is_output
+from spacy_w2v.tables.reader import table_format
+from spacy_w2v.tables.records import records
 
-BY_SUFFIX = {
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".csv": "csv",
-    ".tsv": "csv",
-    ".spacy": "docbin",
-}
 # Reading these as plain text would train on their markup.
 DOCUMENTS = {".docx", ".epub", ".odt", ".ods", ".pptx", ".whl", ".xlsx"}
-MARKED_UP = {".htm", ".html", ".parquet", ".pdf", ".rtf", ".tar", ".tgz", ".xhtml", ".xml"}
-MARKUP = re.compile(rb"\s*<(\?xml|!doctype|html|doc id=)", re.IGNORECASE)
-JSON_LINE = re.compile(rb'\s*\{\s*"[^"\n]*"\s*:')
+MARKED_UP = {".htm", ".html", ".pdf", ".rtf", ".tar", ".tgz", ".xhtml", ".xml"}
+MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|doc id=)", re.IGNORECASE)
 SHAPES = "Pass a path or a list of paths, lists of tokens, or spaCy Docs (as from nlp.pipe)."
 
 
@@ -52,7 +44,7 @@ def open_source(source: Any, settings: TextSettings) -> Source:
     files = []
     if isinstance(first, str | os.PathLike):
         files = [file for item in items for file in find_files(item)]
-        first, units = _peek(chain.from_iterable(_read(file, settings) for file in files))
+        first, units = _peek(chain.from_iterable(read_texts(file, settings) for file in files))
     else:
         first, units = _peek(_objects(items))
     return Source(units, files, first)
@@ -106,45 +98,57 @@ def _objects(items: Iterator[Any]) -> Iterator[Unit]:
             yield checked_tokens(list(item), f"Text {number}")
 
 
-def _read(path: Path, settings: TextSettings) -> Iterator[Unit]:
+def read_texts(path: Path, settings: TextSettings, by_record: bool = False) -> Iterator[Unit]:
+    """A file's texts. `by_record` gives one unit for each line or record, even an empty one."""
     if path.suffix.lower() in DOCUMENTS:
         raise InputError(f"{path} is not a text file. Save it as plain text or CSV first.")
-    field = settings.field or "text"
+    field, encoding = settings.field or "text", settings.encoding
     for name, stream in streams(path):
         with reading(name):
             kind = settings.format
             if kind == "auto":
-                kind = format_of(name, stream, settings.field is not None)
+                kind = _format_of(name, stream, encoding, settings.field is not None)
             if kind == "mediawiki":
-                yield from pages(name, stream)
+                found = pages(name, stream)
+                yield from (" ".join(paragraphs(page)) for page in found) if by_record else found
             elif kind == "docbin":
                 yield from _docs(name, stream.read())
+            elif kind == "text" and by_record:
+                yield from (line.strip(" \t\n") for line in decoded(name, stream, encoding))
             elif kind == "text":
-                lines = decoded(name, stream, settings.encoding, LONGEST_READ)
+                lines = decoded(name, stream, encoding, LONGEST_READ)
                 yield from plain_texts(lines, settings.paragraphs)
-            elif kind == "jsonl":
-                yield from jsonl_texts(name, decoded(name, stream, settings.encoding), field)
             else:
-                lines = decoded(name, stream, settings.encoding)
-                yield from (
-                    row[field] for _, row in csv_records(name, lines, field, settings.format)
-                )
+                format = settings.format if kind == "csv" else kind
+                for where, record in records(name, stream, encoding, format, field, alone=True):
+                    if record[field] is not None or by_record:
+                        yield _text_of(record[field], field, where)
 
 
-def format_of(name: str, stream: io.BufferedReader, has_field: bool) -> str:
-    suffix = suffix_of(name)
-    head = stream.peek(1024)[:1024].removeprefix(b"\xef\xbb\xbf")
-    if suffix in BY_SUFFIX:
-        return BY_SUFFIX[suffix]
-    if re.match(rb"\s*(<\?xml[^>]*>\s*)?<mediawiki\b", head):
+def _text_of(value: Any, field: str, where: str) -> Unit:
+    if isinstance(value, list):
+        return checked_tokens(value, where)
+    if not isinstance(value, str | None):
+        raise InputError(
+            f"{where}: {field!r} holds {value!r:.40}, not text or a list of tokens. Mend it, or "
+            "name another key with --field."
+        )
+    return checked_text(value or "", where)
+
+
+def _format_of(name: str, stream: io.BufferedReader, encoding: str, has_field: bool) -> str:
+    suffix, head = suffix_of(name), head_of(stream, encoding)
+    if suffix == ".spacy":
+        return "docbin"
+    if table := table_format(name, stream, encoding):
+        return table
+    if re.match(r"\s*(<\?xml[^>]*>\s*)?<mediawiki\b", head):
         return "mediawiki"
     if suffix in MARKED_UP | DOCUMENTS or MARKUP.match(head):
         raise InputError(
             f"{name} is not plain text. Extract its text first, or pass --format text to read "
             "it as it is."
         )
-    if JSON_LINE.match(head):
-        return "jsonl"
     return "csv" if has_field else "text"
 
 

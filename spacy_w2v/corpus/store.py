@@ -4,11 +4,12 @@
 padded with END to a whole number of blocks. The other files are the lexicon's.
 """
 
+import json
 import os
 import threading
 import weakref
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_w2v.lexicon import Lexicon
-from spacy_w2v.outputs import CORPUS
+from spacy_w2v.manifests import CORPUS
 
 TOKENS = "tokens.bin"
+PHRASE_WORDS = "phrase_words.json"  # each spelling seen within a phrase, and its commonest phrase
 TOKEN = np.dtype("<i4")
 END = -1
 BLOCK = 4096
@@ -78,10 +80,37 @@ class Corpus:
         """The number of tokens."""
         return int(self.manifest["tokens"])
 
+    @property
+    def fingerprint(self) -> list[str]:
+        return [self.manifest["files"][name]["sha256"] for name in (TOKENS, "words.json")]
+
+    @property
+    def spelling(self) -> list[Any]:
+        """What besides its words decides how the vectors will be looked up."""
+        hashes = [self.manifest["files"][f]["sha256"] for f in ("spellings.json", "tokenizer.bin")]
+        return [*hashes, self.manifest["folded"], self.manifest["tokenizer"]["lang"]]
+
     def lexicon(self, min_count: int = 1) -> Lexicon:
         """The words seen at least `min_count` times."""
         with CORPUS.opening(self.path):
             return Lexicon.read(self.path, self.manifest, int((self.counts >= min_count).sum()))
+
+    def with_phrase_words(self, lexicon: Lexicon, rows: list[Any]) -> Lexicon:
+        """Lead each word of a phrase that has no row of its own to its commonest phrase. `rows`
+        has the lexicon's row for each of this corpus's first words."""
+        if PHRASE_WORDS in self.manifest["files"]:
+            parts = json.loads((self.path / PHRASE_WORDS).read_bytes())
+        else:
+            own = self.lexicon()
+            places = sorted(map(own.keys.__getitem__, own.phrases), reverse=True)
+            parts = {word: place for place in places for word in own.words[place].split(" ")}
+        spellings: dict[str, int] = {}
+        for spelling, place in parts.items():
+            if place < len(rows):
+                row = lexicon.find(key := lexicon.fold(spelling))
+                forms = (form for form in (key, spelling) if form not in lexicon.keys)
+                spellings |= dict.fromkeys(forms, rows[place] if row is None else row)
+        return replace(lexicon, spellings=spellings | lexicon.spellings)
 
     def texts(self) -> Iterator[list[str]]:
         """Each text as its words."""

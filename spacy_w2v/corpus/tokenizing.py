@@ -13,7 +13,7 @@ from spacy_w2v.corpus.sources import is_doc
 from spacy_w2v.corpus.store import END
 from spacy_w2v.corpus.units import NUL, Fragment, Markup, Unit
 from spacy_w2v.errors import InputError
-from spacy_w2v.lexicon import Tokenization, blank_pipeline, load_pipeline
+from spacy_w2v.lexicon import Tokenization, blank_pipeline, language_code, load_pipeline
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -40,10 +40,9 @@ class Encoder:
         lang = settings.lang or (is_doc(first) and first.vocab.lang) or "en"
         as_lists = isinstance(first, list) and not (nlp or settings.lang)
         if settings.pretokenized or as_lists:
-            how = Tokenization((nlp and nlp.lang) or lang, whitespace=True)
             if settings.lang:
-                how.pipeline()  # a wrong language is better refused now than when packaging
-            return cls(settings, nlp, how)
+                lang = language_code(lang)
+            return cls(settings, nlp, Tokenization((nlp and nlp.lang) or lang, whitespace=True))
         nlp = nlp or blank_pipeline(lang)
         return cls(settings, nlp, Tokenization.of(nlp))
 

@@ -3,7 +3,7 @@
 import unicodedata
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from spacy_w2v.corpus.encoding import Encoded, Numbering
 from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.store import END
 from spacy_w2v.corpus.units import NUL
+from spacy_w2v.folding import Folding
 from spacy_w2v.lexicon import Lexicon, Tokenization
 
 DROPPED = END - 1
@@ -20,9 +21,17 @@ DROPPED = END - 1
 class Vocabulary(Numbering):
     """Numbers and counts the forms of a whole corpus."""
 
-    def __init__(self, settings: TextSettings, stop_words: Container[str]) -> None:
+    def __init__(
+        self,
+        settings: TextSettings,
+        stop_words: Container[str],
+        folding: Callable[[bool], Folding],
+        folded: bool,
+    ) -> None:
         super().__init__()
         self.settings, self.stop_words = settings, stop_words
+        self.fold, self.lower = folding(folded), folding(True)
+        self.phrase_parts: dict[int, list[int]] = {}  # each merged form's own forms
         self.counts = np.zeros(0, np.int64)
         self.numbers_by_sender: dict[int, array[int]] = {}
 
@@ -48,16 +57,17 @@ class Vocabulary(Numbering):
             self.counts = np.concatenate([self.counts, np.zeros(len(self.names), np.int64)])
         np.add.at(self.counts, tokens[tokens != END], 1)
 
-    def fold(self, text: str) -> str:
-        return text if self.settings.keep_case else text.lower()
+    def fold_if_lower_case(self) -> None:
+        """Where no token has a capital, folding merges none, and lets `King` find `king`."""
+        if all(name == name.lower() for name in self.names):
+            self.fold = self.lower
 
     def words(self, forms: list[str] | None = None) -> tuple[Numbering, NDArray[np.int32]]:
         """The words of these forms, or of all, and each form's number among them."""
         forms, numbering = self.names if forms is None else forms, Numbering()
         if self.settings.annotated:
             return numbering, numbering.numbers([*map(self._annotated_word, forms)])
-        keys = forms if self.settings.keep_case else [*map(str.lower, forms)]
-        return numbering, numbering.numbers(keys)
+        return numbering, numbering.numbers([*map(self.fold, forms)])
 
     def lexicon(self, tokenization: Tokenization) -> tuple[Lexicon, NDArray[np.int32]]:
         """The words, commonest first and then in code point order, and each form's word.
@@ -83,12 +93,23 @@ class Vocabulary(Numbering):
             spellings = {form: row for form, row in pairs if form != words[row]}
         row_of_form = np.full(len(self.names), DROPPED, np.int32)
         row_of_form[used] = rows
-        folded = not self.settings.keep_case
-        return Lexicon(words, counts[order], spellings, folded, tokenization), row_of_form
+        known = words, counts[order], spellings, self.fold.folded, tokenization
+        return Lexicon(*known, plain=not self.fold.composed), row_of_form
+
+    def phrase_words(self, rows: NDArray[np.int32]) -> dict[str, int]:
+        """Each spelling within a phrase, and the first row of a phrase that has its word."""
+        first: dict[str, int] = {}
+        seen: dict[str, str] = {}
+        for row, form in sorted((int(rows[form]), form) for form in self.phrase_parts):
+            for part in map(self.names.__getitem__, self.phrase_parts[form] if row >= 0 else ()):
+                if part not in seen and not self._is_dropped(part):
+                    seen[part] = self.fold(part)
+                    first.setdefault(seen[part], row)
+        return {part: first[word] for part, word in seen.items()}
 
     def _is_dropped(self, form: str) -> bool:
         text = form.partition(NUL)[0]
-        is_stop_word = self.settings.drop_stop_words and text.lower() in self.stop_words
+        is_stop_word = self.settings.drop_stop_words and self.lower(text) in self.stop_words
         return is_stop_word or (self.settings.drop_punctuation and _is_punctuation(text))
 
     def _annotated_word(self, form: str) -> str:

@@ -1,16 +1,22 @@
-"""Encoding batches on all cores, in order, with a bounded number in flight."""
+"""Encoding batches on all cores, in order, with a bounded number in flight.
+
+Each worker has pipes of its own, so one that dies, even in the middle of a message, shows at once
+as the end of a pipe.
+"""
 
 import gc
 import multiprocessing
 import os
+import pickle
 import signal
+import subprocess
 import sys
-import threading
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from itertools import chain, islice
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from itertools import chain, cycle, islice
+from typing import IO, Any
 
 from spacy_w2v.corpus.encoding import Encoded
 from spacy_w2v.corpus.tokenizing import Encoder
@@ -19,57 +25,121 @@ from spacy_w2v.errors import InputError
 
 # A forked worker starts at once with the loaded pipeline. Elsewhere forking is not safe.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-_encoder: Encoder
+# Unlike multiprocessing's, this new process does not run the user's script again.
+SPAWNED = """
+import os, pickle, sys
+results = os.fdopen(os.dup(1), "wb")
+os.dup2(2, 1)
+sys.path[:] = pickle.load(sys.stdin.buffer)
+from spacy_w2v.corpus.workers import serve
+serve(None, sys.stdin.buffer, results)
+"""
+PIPE_ERRORS = (EOFError, OSError, pickle.UnpicklingError)
 
 
-def _start(encoder: Encoder) -> None:
-    global _encoder
-    _encoder = encoder
+class Worker:
+    """A process, with a thread that writes to it and one that reads from it."""
+
+    def __init__(self, encoder: Encoder, others: list["Worker"]) -> None:
+        self.process: Any
+        self.tasks: Any
+        self.results: Any
+        self.writer, self.reader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
+        if START_METHOD == "spawn":
+            import cloudpickle  # which carries what the script itself defines
+
+            setup = cloudpickle.dumps(encoder)
+            command, pipe = [sys.executable, "-c", SPAWNED], subprocess.PIPE
+            self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe)
+            self.tasks, self.results = self.process.stdin, self.process.stdout
+            for message in (sys.path, setup):
+                self.writer.submit(_send, message, self.tasks)
+            return
+        (tasks, self.tasks), (self.results, results) = _pipe(), _pipe()
+        ours = [end for worker in (*others, self) for end in (worker.tasks, worker.results)]
+        with tasks, results:
+            self.process = multiprocessing.get_context("fork").Process(
+                target=serve, args=(encoder, tasks, results, ours), daemon=True
+            )
+            self.process.start()
+
+    def submit(self, batch: list[Unit]) -> Future[Any]:
+        self.writer.submit(_send, batch, self.tasks)
+        return self.reader.submit(pickle.load, self.results)
+
+    def close(self) -> None:
+        self.process.kill()
+        for threads in (self.writer, self.reader):
+            threads.shutdown(cancel_futures=True)
+        (self.process.wait if START_METHOD == "spawn" else self.process.join)()
+        for end in (self.tasks, self.results):
+            with suppress(OSError):
+                end.close()
+
+
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
+def _send(message: Any, pipe: IO[bytes]) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def serve(encoder: Any, tasks: IO[bytes], results: IO[bytes], parents: Any = ()) -> None:
+    """Answer each batch with its result or its error, until the parent ends or goes."""
+    for end in parents:
+        end.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports Ctrl-C
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    gc.freeze()  # what the parent made stays shared, and is not scanned again
-    gc.set_threshold(100_000)  # the cache's many tuples hold no cycles
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)  # its thread pool does not survive a fork
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _encode(batch: list[Unit]) -> Encoded:
-    return _encoder.encode(batch)
+    with suppress(*PIPE_ERRORS):
+        encoder = encoder or pickle.loads(pickle.load(tasks))
+        gc.freeze()  # what the parent made stays shared, and is not scanned again
+        gc.set_threshold(100_000)  # the cache's many tuples hold no cycles
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(1)  # its thread pool does not survive a fork
+        while batch := pickle.load(tasks):
+            try:
+                result = encoder.encode(batch)
+            except Exception as error:
+                result = error
+            _send(result, results)
 
 
 def encode_all(
     batches: Iterator[list[Unit]], encoder: Encoder, workers: int
 ) -> Generator[Encoded, None, None]:
-    head = list(islice(batches, workers))
-    if len(head) < 2:
+    # A pool's worker may start no processes, and its pool has the other cores anyway.
+    head = list(islice(batches, 1 if multiprocessing.current_process().daemon else workers))
+    if len(head) < 2 or not any(map(_is_text, head)):
         yield from map(encoder.encode, chain(head, batches))
         return
-    context = multiprocessing.get_context(START_METHOD)
-    pool = ProcessPoolExecutor(len(head), context, _start, (encoder,))
-    pending: deque[Future[Encoded]] = deque()
-    try:
-        for batch in chain(head, batches):
-            # Docs would drag their whole vocabulary along to a worker.
-            if all(isinstance(unit, str) for unit in batch):
-                pending.append(pool.submit(_encode, batch))
-            else:
+    with ExitStack() as stack:
+        pool: list[Worker] = []
+        for _ in head:
+            pool.append(stack.enter_context(closing(Worker(encoder, pool))))
+        pending: deque[Future[Any]] = deque()
+        for batch, worker in zip(chain(head, batches), cycle(pool)):
+            if _is_text(batch):
+                pending.append(worker.submit(batch))
+            else:  # Docs would drag their whole vocabulary along to a worker
                 pending.append(Future())
                 pending[-1].set_result(encoder.encode(batch))
             if len(pending) > 3 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenProcessPool:
-        raise InputError(
-            "A worker process died. If memory ran out, lower --workers. On macOS and Windows, a "
-            'script must call spacy_w2v under `if __name__ == "__main__":`.'
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+                yield _result(pending.popleft())
+        yield from map(_result, pending)
+
+
+def _is_text(batch: list[Unit]) -> bool:
+    return isinstance(batch[0], str)
+
+
+def _result(future: Future[Any]) -> Encoded:
+    try:
+        result = future.result()
+    except PIPE_ERRORS:
+        raise InputError("A worker process died. If memory ran out, lower --workers.") from None
+    if isinstance(result, Exception):
+        raise result
+    return result

@@ -9,12 +9,14 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from statistics import mode
 
-from spacy_w2v.errors import InputError, warn
-from spacy_w2v.evaluation.sheets import WORD_COLUMN, Row, number, read_rows
+from spacy_w2v.errors import InputError, NotInstalledError, require, warn
 from spacy_w2v.files import PathLike, gensim_data
+from spacy_w2v.tables.reader import Row
+from spacy_w2v.tables.sheets import WORD_COLUMN, count_word_names, number, read_sheet
 
 SCORE_COLUMN = re.compile(
     r"(?i)([\W_]*(human|gold|mean|av(era)?ge?|score|rating|judge?ment|relatedness"
@@ -24,6 +26,8 @@ PLAIN_WORD_COLUMN = re.compile(r"(?i)(word|term|w) ?_?[12]")
 TAG = re.compile(r"(?i)[nvajr]|noun|verb|adj|adv|nn|vb|jj")
 CATEGORY_COLUMN = re.compile(r"(?i)categor|section|type|relation")
 TAGGED = re.compile(r".+-[nvj]")  # as in MEN's lemma form
+CODE = re.compile(r"\D*(\d+)")  # such as 7 or p7
+SECTION = re.compile(r":(\s.*|[^\W\d]{2}[^:]*)?")  # and not :) or :smile:
 Paths = PathLike | Iterable[PathLike] | None
 
 
@@ -48,6 +52,7 @@ Benchmark = Pairs | Questions
 
 @cache
 def built_in() -> dict[str, Benchmark]:
+    require("gensim", "Scoring on the built-in benchmarks")
     return {
         "analogies": read_questions(gensim_data("questions-words.txt")),
         "wordsim353": read_pairs(gensim_data("wordsim353.tsv")),
@@ -61,15 +66,22 @@ def benchmarks(
     analogies: Paths = None,
     builtin: bool = True,
     score_column: str | int | None = None,
+    word_columns: str | None = None,
     encoding: str = "utf-8",
 ) -> dict[str, Benchmark]:
     """The built-in benchmarks, and then each file's under its name."""
-    found = dict(built_in()) if builtin else {}
+    found = {}
+    try:
+        found = dict(built_in()) if builtin else {}
+    except NotInstalledError as error:
+        if not (pairs or analogies):
+            raise
+        warn(f"{error}. Only your files are scored.")
     for given, is_pairs in ((pairs, True), (analogies, False)):
         for path in map(Path, [given] if isinstance(given, str | os.PathLike) else given or ()):
             name = os.path.join(path.parent, path.name) if path.name in found else path.name
             found[name] = (
-                read_pairs(path, score_column, encoding)
+                read_pairs(path, score_column, encoding, word_columns)
                 if is_pairs
                 else read_questions(path, encoding)
             )
@@ -78,9 +90,17 @@ def benchmarks(
     return found
 
 
-def read_pairs(path: Path, score_column: str | int | None = None, encoding: str = "utf-8") -> Pairs:
-    rows = read_rows(path, encoding)
+def read_pairs(
+    path: Path,
+    score_column: str | int | None = None,
+    encoding: str = "utf-8",
+    word_columns: str | None = None,
+) -> Pairs:
+    rows = read_sheet(path, encoding)
     words, numbers = _columns(rows)
+    if word_columns and len(words) != 2:  # they may be integer ids
+        words = _chosen(path, rows, word_columns)
+        numbers = [at for at in numbers if at not in words]
     if len(words) < 2 or not numbers:
         raise _not_rows(path, rows, "two words and a rating", "--analogies")
 
@@ -93,14 +113,9 @@ def read_pairs(path: Path, score_column: str | int | None = None, encoding: str 
         return rated and len(row.cells) > 2 and not (named or numbered)
 
     header, rows = _split(path, rows, is_pair, max(words[1], numbers[0]))
-    plain = [at for at, name in enumerate(header.cells) if PLAIN_WORD_COLUMN.fullmatch(name)]
-    untagged = [at for at in words if not all(TAG.fullmatch(row.cell(at)) for row in rows)]
-    if len(plain) != 2 and len(untagged) < 2:
-        raise _not_rows(path, rows, "two words and a rating", "--analogies")
-    first, second = plain if len(plain) == 2 else _varied(rows, untagged, 2)[:2]
-    numbers = [at for at in numbers if at > second] or numbers
-    score = _score_column(path, header, rows, numbers, score_column)
-    items, ratings, width = [], [], max(len(header.cells), words[-1] + 1, numbers[-1] + 1)
+    first, second = _word_columns(path, header, rows, words, numbers)
+    score = _score_column(path, header, rows, numbers, second, score_column)
+    items, ratings, width = [], [], max(len(header.cells), max(words + numbers) + 1)
     for row in rows:
         pair, rating = (row.cell(first), row.cell(second)), number(row.cell(score))
         if rating is None or not all(pair) or number(row.cell(width)) is not None:
@@ -113,19 +128,23 @@ def read_pairs(path: Path, score_column: str | int | None = None, encoding: str 
 
 
 def read_questions(path: Path, encoding: str = "utf-8") -> Questions:
-    rows = read_rows(path, encoding)
-    full = [row for row in rows if len(row.cells) > 3]
+    def is_section(row: Row) -> bool:
+        return bool(SECTION.fullmatch(row.cells[0])) or (
+            row.cells[0][:1] == ":" and not row.cells[1:]
+        )
+
+    rows = read_sheet(path, encoding)
+    full = [row for row in rows if len(row.cells) > 3 and not is_section(row)]
     (words, numbers), width = _columns(full), mode([len(row.cells) for row in full] or [0])
     if len(words) < 4:
         raise _not_rows(path, rows, "four words", "--pairs")
-
-    def is_section(row: Row) -> bool:
-        return row.cells[0].startswith(":") and len(row.cells) != 4
+    words = _without_codes(full[1:], words, 4)
 
     def is_item(row: Row) -> bool:
-        names = sum(bool(WORD_COLUMN.fullmatch(cell)) for cell in row.cells)
         repeats = row.cells[:2] == row.cells[2:4]  # as in: country, capital, country, capital
-        return is_section(row) or (len(row.cells) == width and names < 3 and not repeats)
+        return is_section(row) or (
+            len(row.cells) == width and count_word_names(row) < 3 and not repeats
+        )
 
     header, rows = _split(path, rows, is_item, words[3])
     labels = [at for at in words if CATEGORY_COLUMN.search(header.cell(at))]
@@ -160,6 +179,54 @@ def _columns(rows: list[Row]) -> tuple[list[int], list[int]]:
     return words, numbers
 
 
+def _without_codes(rows: list[Row], columns: list[int], least: int) -> list[int]:
+    """Leave out columns that number the rows, as 1, 2, 3 or p1, p2, p5 do, if `least` remain."""
+
+    def is_code(column: int) -> bool:
+        found = [CODE.fullmatch(row.cell(column)) for row in rows]
+        numbers = [int(match[1]) for match in found if match]
+        return len(numbers) == len(rows) > 1 and all(a < b for a, b in pairwise(numbers))
+
+    others = [column for column in columns if not is_code(column)]
+    return others if len(others) >= least else columns
+
+
+def _word_columns(
+    path: Path, header: Row, rows: list[Row], words: list[int], numbers: list[int]
+) -> list[int]:
+    plain = [at for at, name in enumerate(header.cells) if PLAIN_WORD_COLUMN.fullmatch(name)]
+    found = [at for at in words if not all(TAG.fullmatch(row.cell(at)) for row in rows)]
+    if len(plain) == 2 or len(found) == 2:
+        return plain if len(plain) == 2 else found
+    if len(found) < 2:
+        raise _not_rows(path, rows, "two words and a rating", "--analogies")
+    found = _named(header, numbers, 2) or _without_codes(rows, found, 2)
+    rating = min((at for at in numbers if at > found[1]), default=found[-1])
+    found = [at for at in found if at <= rating]  # the words stand together
+    while len(found) > 2:  # a column of categories has few distinct cells
+        distinct = [len({row.cell(at) for row in rows}) for at in found]
+        if 3 * min(distinct) > len(rows) or distinct.count(min(distinct)) > 1:
+            names = ", ".join(header.cell(at) or str(at + 1) for at in found)
+            raise InputError(
+                f"{path}: which columns hold the words? Pass --word-columns with two of these, "
+                f"and a comma between them: {names}"
+            )
+        del found[distinct.index(min(distinct))]
+    return found
+
+
+def _chosen(path: Path, rows: list[Row], wanted: str) -> list[int]:
+    """Two columns, each by its name or its number from 1."""
+    names = {cell.lower(): at for row in rows[19::-1] for at, cell in enumerate(row.cells)}
+    names |= {str(at + 1): at for at in range(len(rows[-1].cells))}
+    found = [names.get(name.strip().lower(), -1) for name in wanted.split(",")]
+    if len({*found}) != 2 or -1 in found:
+        raise InputError(
+            f"{path} has no two columns {wanted!r}. Name them as in --word-columns 2,3"
+        )
+    return found
+
+
 def _varied(rows: list[Row], columns: list[int], count: int) -> list[int]:
     """Leave out a leading column of tags or categories, which has few distinct cells."""
     distinct = [len({row.cell(column) for row in rows}) for column in columns]
@@ -175,7 +242,7 @@ def _split(
     if top is None:
         raise InputError(f"{path} has headings and nothing beneath them. Check the path.")
     wide = [row for row in rows[:top] if len(row.cells) > last_column]
-    named = [row for row in wide if sum(map(bool, map(WORD_COLUMN.fullmatch, row.cells))) > 1]
+    named = [row for row in wide if count_word_names(row) > 1]
     header = (named or wide or [Row(0, [])])[-1]
     if named:
         top = rows.index(header)
@@ -194,19 +261,30 @@ def _named(header: Row, numbers: list[int], count: int) -> list[int]:
 
 
 def _score_column(
-    path: Path, header: Row, rows: list[Row], numbers: list[int], wanted: str | int | None
+    path: Path,
+    header: Row,
+    rows: list[Row],
+    numbers: list[int],
+    last_word: int,
+    wanted: str | int | None,
 ) -> int:
     names = {header.cell(at) or str(at + 1): at for at in numbers}
-    if len(numbers) == 1:
-        found = numbers
-    elif wanted:
+    usable = _without_codes(rows, numbers, 1)
+    named = [at for name, at in names.items() if SCORE_COLUMN.fullmatch(name)]
+    if wanted and len(numbers) > 1:
         choices = {str(at + 1): at for at in numbers} | {n.lower(): at for n, at in names.items()}
         found = [choices[name] for name in [str(wanted).lower()] if name in choices]
-    elif header.cells:
-        found = [at for name, at in names.items() if SCORE_COLUMN.fullmatch(name)]
-    else:  # two columns of whole numbers may be one, split at its decimal comma
-        is_split = all((row.cell(numbers[0]) + row.cell(numbers[1])).isdigit() for row in rows)
-        found = [] if is_split else numbers[:1]
+    elif len(named) == 1:
+        found = named
+    elif header.cells or len(numbers) == 1:
+        found = usable
+    else:
+        # Whole numbers may be ids, or a rating's two halves where it has a decimal comma.
+        whole = [at for at in numbers if all(row.cell(at).isdigit() for row in rows)]
+        is_split = any(at + 1 in whole for at in whole if at > last_word)
+        is_id = usable[0] in whole and len({row.cell(usable[0]) for row in rows}) == len(rows)
+        leads = usable[0] > last_word and not is_id  # as a mean leads its raters' own
+        found = [] if is_split and usable[0] in whole else usable[:1] if leads else usable
     if len(found) != 1:
         lacks = f" It has no numbers under {wanted!r}." if wanted else ""
         raise InputError(

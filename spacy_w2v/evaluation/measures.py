@@ -7,6 +7,7 @@ import numpy as np
 from spacy_w2v.evaluation.outcomes import Values
 
 RESAMPLES = 1000
+FEWEST_ITEMS, LEAST_SHARE = 100, 0.05
 WEIGHTS_AT_ONCE = 1 << 21
 
 
@@ -27,6 +28,11 @@ def weighted(values: Values, ratings: Values | None, weights: Values) -> Values:
     first, second = (ranks(side, weights) - (total + 1) / 2 for side in (values, ratings))
     spread = np.sqrt((weights * first**2).sum(1) * (weights * second**2).sum(1))
     return (weights * first * second).sum(1) / np.where(spread > 0, spread, np.nan)
+
+
+def is_enough(covered: int, total: int) -> bool:
+    """Whether a score on so many of a benchmark's items says something about the benchmark."""
+    return covered >= min(total / 2, max(FEWEST_ITEMS, total * LEAST_SHARE))
 
 
 def statistic(values: Values, ratings: Values | None = None) -> float | None:

@@ -1,15 +1,17 @@
 """What vectors make of each item of a benchmark, under gensim's rules.
 
 Where case is ignored, the commonest spelling stands for the rest. An item with a word beyond the
-vocabulary limit is not covered, except that subwords give a vector to any word of a pair.
+vocabulary limit, or with a vector of zeros, is not covered, except that subwords give a vector to
+any word of a pair.
 """
 
-from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spacy_w2v.evaluation.datasets import Benchmark, Pairs
+from spacy_w2v.folding import Folding
 from spacy_w2v.vectors.table import WordVectors
 
 COSINES_AT_ONCE = 1 << 24
@@ -20,19 +22,27 @@ class Vocabulary:
     """The first `limit` words of some vectors, as a benchmark looks them up."""
 
     def __init__(self, vectors: WordVectors, limit: int, case_sensitive: bool) -> None:
-        self.vectors, self.words = vectors, vectors.words[:limit]
-        self.fold: Callable[[str], str] = str if case_sensitive else str.upper
+        self.vectors, self.words, lexicon = vectors, vectors.words[:limit], vectors.lexicon
+        self.fold = Folding.of(lexicon.tokenization.lang, not case_sensitive)
+        self.limit, self.filled = limit, vectors.filled[:limit]
         # Other spellings count only where no word does.
-        spellings = vectors.lexicon.spellings.items()
-        exact = case_sensitive and vectors.lexicon.folded  # then `King` has no row of its own
-        self.rows = {
-            self.fold(key): row
-            for key, row in spellings
-            if row < limit and not (exact and key != key.lower())
-        }
-        self.rows |= zip(
-            map(self.fold, reversed(self.words)), reversed(range(len(self.words))), strict=True
-        )
+        exact = case_sensitive and lexicon.folded  # then `King` has no row of its own
+        spellings = [
+            (key, row)
+            for key, row in lexicon.spellings.items()
+            if row < limit and not (exact and key != lexicon.fold(key))
+        ]
+        words = zip(reversed(self.words), reversed(range(len(self.words))), strict=True)
+        filled = self.filled.tolist()
+        self.rows = {self.fold(key): row for key, row in chain(spellings, words) if filled[row]}
+
+    @classmethod
+    def commonest(cls, vectors: WordVectors, count: int, case_sensitive: bool) -> "Vocabulary":
+        """The commonest `count` words, or all if nothing shows which those are."""
+        ranked = vectors.commonest_first()
+        if ranked is None:
+            return cls(vectors, max(count, len(vectors)), case_sensitive)
+        return cls(ranked, count, case_sensitive)
 
     def outcomes(self, benchmark: Benchmark) -> Values:
         """Each pair's cosine, or 1 or 0 for a right or wrong answer; NaN where not covered."""
@@ -52,7 +62,7 @@ class Vocabulary:
     def _direction(self, word: str, row: int) -> NDArray[np.floating]:
         if row >= 0:
             return self.vectors.unit(row)
-        word = word if self.fold is str else word.lower()
+        word = self.fold(word)
         known = word in self.vectors
         return self.vectors.direction(word) if known else np.full(self.vectors.dim, np.nan)
 
@@ -62,7 +72,8 @@ class Vocabulary:
         Questions share few words, so each word's cosines are worked out once and then added.
         """
         unit = self.vectors.unit(slice(len(self.words)))
-        main = [self.rows[self.fold(word)] for word in self.words]
+        main = [self.rows.get(self.fold(word), -1) for word in self.words]
+        blank = np.flatnonzero(~self.filled)
         answers, scores = [], np.empty(len(unit), np.float32)
         for part in _runs(questions, max(3, COSINES_AT_ONCE // len(unit))):
             asked, places = np.unique(part, return_inverse=True)
@@ -70,7 +81,7 @@ class Vocabulary:
             for (a, b, c), given in zip(places.reshape(-1, 3).tolist(), part.tolist(), strict=True):
                 np.subtract(cosines[b], cosines[a], out=scores)
                 scores += cosines[c]
-                scores[given] = -np.inf
+                scores[given] = scores[blank] = -np.inf
                 while main[best := scores.argmax()] in given and scores[best] > -np.inf:
                     scores[best] = -np.inf
                 answers.append(main[best] if scores[best] > -np.inf else -1)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, NotInstalledError, warn
 from spacy_w2v.evaluation.datasets import Benchmark, Pairs, benchmarks
-from spacy_w2v.evaluation.measures import resamples, statistic, weighted
+from spacy_w2v.evaluation.measures import is_enough, resamples, statistic, weighted
 from spacy_w2v.evaluation.outcomes import Values, Vocabulary
 from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors, require_vectors
@@ -63,7 +63,7 @@ def compare(
 ) -> dict[str, dict[str, Score]]:
     """Each named set's scores, also on the items that all of them cover.
 
-    `files` are `pairs`, `analogies`, `builtin`, `score_column` and `encoding`.
+    `files` are `pairs`, `analogies`, `builtin`, `score_column`, `word_columns` and `encoding`.
     """
     check_count("restrict_vocab", 1 if restrict_vocab is None else restrict_vocab)
     chosen, case = benchmarks(**files), "kept" if case_sensitive else "ignored"
@@ -71,16 +71,27 @@ def compare(
         name: restrict_vocab or (SIMILARITY_WORDS if isinstance(one, Pairs) else ANALOGY_WORDS)
         for name, one in chosen.items()
     }
-    outcomes = {}
+    outcomes, used = {}, {}
     for label, vectors in named(sets):
-        within = cache(partial(Vocabulary, vectors, case_sensitive=case_sensitive))
+        kind = Vocabulary if restrict_vocab else Vocabulary.commonest
+        within = cache(partial(kind, vectors, case_sensitive=case_sensitive))
         outcomes[label] = {name: within(limits[name]).outcomes(chosen[name]) for name in chosen}
+        used[label] = {name: within(limits[name]).limit for name in chosen}
     scores: dict[str, dict[str, Score]] = {label: {} for label in outcomes}
     for name, benchmark in chosen.items():
         values = {label: outcomes[label][name] for label in outcomes}
-        for label, score in _scores(benchmark, values, limits[name], case).items():
-            scores[label][name] = score
+        for label, score in _scores(benchmark, values, case).items():
+            scores[label][name] = replace(score, limit=used[label][name])
     return scores
+
+
+def compare_if_possible(sets: Any, **options: Any) -> dict[str, dict[str, Score]]:
+    """`compare`, where scores are an extra that the lack of benchmarks must not stop."""
+    try:
+        return compare(sets, **options)
+    except NotInstalledError as error:
+        warn(f"There are no scores. {error}.")
+        return {label: {} for label, _ in named(sets)}
 
 
 def named(sets: Any) -> Iterable[tuple[str, WordVectors]]:
@@ -94,23 +105,22 @@ def named(sets: Any) -> Iterable[tuple[str, WordVectors]]:
 def _part(benchmark: Benchmark, values: Values, among: Any) -> Part:
     covered = among & ~np.isnan(values)
     score = statistic(values[covered], _ratings(benchmark, covered))
-    return Part(score, int(covered.sum()), int(among.sum()))
+    count, total = int(covered.sum()), int(among.sum())
+    return Part(score if is_enough(count, total) else None, count, total)
 
 
 def _ratings(benchmark: Benchmark, among: Any) -> Values | None:
     return np.array(benchmark.ratings)[among] if isinstance(benchmark, Pairs) else None
 
 
-def _scores(
-    benchmark: Benchmark, outcomes: dict[str, Values], limit: int, case: str
-) -> dict[str, Score]:
+def _scores(benchmark: Benchmark, outcomes: dict[str, Values], case: str) -> dict[str, Score]:
     every = np.ones(len(benchmark.items), bool)
     labels = np.array([] if isinstance(benchmark, Pairs) else benchmark.categories)
     categories = {name: labels == name for name in dict.fromkeys(labels.tolist()) if name}
     scores = {
         label: Score(
             **vars(_part(benchmark, values, every)),
-            limit=limit,
+            limit=0,
             case=case,
             categories={name: _part(benchmark, values, some) for name, some in categories.items()},
         )

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from spacy_w2v.errors import InputError
+from spacy_w2v.files import marked_encoding
 from spacy_w2v.vectors.record import Matrix
 
 CHUNK = 1 << 20
@@ -40,7 +41,10 @@ class Content:
     def __init__(self, name: str, stream: io.BufferedReader, encoding: str) -> None:
         self.name, self.encoding = name, encoding
         self.cut = False  # whether compressed data stopped before its end marker
+        self.skimming = False  # whether only keys with capitals are still of interest
         self._chunks = self._read(stream.raw)
+        encoding = marked_encoding(first := next(self._chunks), encoding)
+        self._chunks = chain([first], self._chunks)
         if " 0\n".encode(encoding).removeprefix(codecs.BOM_UTF8) != b" 0\n":
             self._chunks, self.encoding = self._recoded(self._chunks, encoding), "utf-8"
         self.head = b""

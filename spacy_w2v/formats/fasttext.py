@@ -9,7 +9,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, require
 from spacy_w2v.formats.keyed_vectors import from_gensim
 from spacy_w2v.formats.layout import FASTTEXT
 from spacy_w2v.formats.row_files import Source
@@ -21,6 +21,7 @@ SUPERVISED, SMALLEST_ENTRY = 3, 10  # a model's kind; the bytes of a word in the
 
 
 def read(source: Source, settings: LoadSettings) -> WordVectors:
+    require("gensim", f"{source.content.name}, a fastText model,")
     from gensim.models.fasttext import load_facebook_vectors
 
     content, path, name = source.content, source.path, source.content.name

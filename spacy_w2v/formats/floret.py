@@ -15,12 +15,11 @@ from spacy_w2v.files import created
 from spacy_w2v.formats import text
 from spacy_w2v.formats.content import Block, collected
 from spacy_w2v.formats.keys import VALUES_AT_ONCE
-from spacy_w2v.formats.layout import HEADER
 from spacy_w2v.formats.row_files import Source
 from spacy_w2v.formats.settings import LoadSettings
 from spacy_w2v.lexicon import Lexicon
-from spacy_w2v.lists import entries
-from spacy_w2v.outputs import marking
+from spacy_w2v.outputs import OutputFile
+from spacy_w2v.tables.lists import entries
 from spacy_w2v.vectors.subwords import Hashing, Subwords
 from spacy_w2v.vectors.table import WordVectors
 
@@ -45,7 +44,7 @@ def read(source: Source, settings: LoadSettings) -> WordVectors:
             "Get a whole copy."
         )
     folded = layout.header.rstrip(b"\r").endswith(FOLDED) and not layout.delimiter
-    lexicon = Lexicon([], folded=folded)
+    lexicon = Lexicon([], folded=folded, plain=not folded)
     return WordVectors(lexicon, table[:0], subwords=Subwords(hashing, table))
 
 
@@ -74,9 +73,7 @@ def with_vocabulary(vectors: WordVectors, settings: LoadSettings) -> WordVectors
     if len(vectors) or vectors.subwords is None:
         raise InputError("These vectors list their own words. Leave out --vocabulary.")
     path = Path(settings.vocabulary or "")
-    found = entries(path, settings.encoding)
-    found = found[1:] if found and HEADER.fullmatch(found[0][1].encode()) else found
-    words = [entry if is_cell else entry.partition(" ")[0] for _, entry, is_cell in found]
+    words = [entry for _, entry in entries(path, settings.encoding, spaced=True)]
     if not words:
         raise InputError(f"There are no words in {path}. Give floret's .vec file, or a word list.")
     words = [*dict.fromkeys(map(vectors.lexicon.fold, words))][: settings.limit]
@@ -84,7 +81,7 @@ def with_vocabulary(vectors: WordVectors, settings: LoadSettings) -> WordVectors
     return WordVectors(lexicon, vectors.subwords.vectors(words), subwords=vectors.subwords)
 
 
-def write(path: Path, vectors: WordVectors) -> None:
+def write(output: OutputFile, vectors: WordVectors) -> None:
     if vectors.subwords is None or vectors.subwords.hashing.scheme != "floret":
         raise InputError(
             "A floret table needs subwords that are hashed as floret's are. Train with --subwords, "
@@ -93,13 +90,11 @@ def write(path: Path, vectors: WordVectors) -> None:
     table, folded = vectors.subwords.table, vectors.lexicon.folded
     buckets, *rest, _ = astuple(vectors.subwords.hashing)
     header = " ".join(map(str, [buckets, vectors.dim, *rest])).encode()
-    with marking(path) as new, created(new, path.suffix) as file:
+    with output.writing() as new, created(new, output.path.suffix) as file:
         file.write(header + FOLDED * folded + b"\n")
         step = max(1, VALUES_AT_ONCE // vectors.dim)
         for first in range(0, buckets, step):
             rows = np.ascontiguousarray(table[first : first + step])
-            if not np.isfinite(rows).all():
-                raise InputError("A bucket has a value that is not finite. Train again.")
             file.write(text.encode([b"%d" % (first + i) for i in range(len(rows))], rows))
     if len(vectors):
         case = " Case was folded, so give `spacy init vectors` --attr LOWER." * folded

@@ -18,14 +18,14 @@ HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 def extra_keys(vectors: WordVectors) -> dict[str, int]:
     """The spellings that need a row of their own where keys cannot share one: those that
-    folding case would not find."""
+    folding would not find."""
     lexicon = vectors.lexicon
     return {
         key: row
         for key, row in lexicon.spellings.items()
         if lexicon.keys[key] == row
         and lexicon.words[row] != key
-        and not (lexicon.folded and key != key.lower() and lexicon.keys.get(key.lower()) == row)
+        and not (key != lexicon.fold(key) and lexicon.keys.get(lexicon.fold(key)) == row)
     }
 
 
@@ -58,9 +58,6 @@ def writable(rows: Rows, format: str, replace_spaces: str | None) -> Rows:
         unfit += words[:1] if format == "glove" and not seen and words[0][:1] == "\ufeff" else []
         if unfit:
             raise InputError(f"{format} cannot hold the key {unfit[0]!r}. Choose another format.")
-        if not np.isfinite(values).all():
-            word = words[int(np.isfinite(values).all(1).argmin())]
-            raise InputError(f"The vector of {word!r} has a value that is not finite. Mend it.")
         _check_distinct(words, seen, replace_spaces)
         yield words, values
 

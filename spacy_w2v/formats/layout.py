@@ -30,7 +30,6 @@ OTHER_FILES = {
         "is a pickle, which can run any code when opened. If gensim saved it and you trust its "
         'source, pass --from gensim (in Python, format="gensim")'
     ),
-    rb"\xff\xfe|\xfe\xff": "is UTF-16 text. Pass --encoding utf-16",
     rb"(\d+ ){6}\S+ \S+\s*$": "is a floret table without rows. Download or make it again",
     rb"\x93NUMPY": "is a NumPy array, which has no words. Use WordVectors(words, matrix)",
     rb"7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": "is an archive. Unpack it first",

@@ -12,8 +12,9 @@ from spacy_w2v.formats import fasttext, floret, keyed_vectors, native, row_files
 from spacy_w2v.formats.content import collected
 from spacy_w2v.formats.saving import Destination, Written
 from spacy_w2v.formats.settings import ROW_FORMATS, SNIFFED, LoadSettings
-from spacy_w2v.lexicon import Tokenization, blank_pipeline
-from spacy_w2v.outputs import CORPUS, VECTORS, check_not_input
+from spacy_w2v.lexicon import Lexicon, Tokenization, language_code
+from spacy_w2v.manifests import CORPUS, VECTORS
+from spacy_w2v.outputs import check_not_input
 from spacy_w2v.vectors.table import WordVectors
 
 
@@ -41,22 +42,23 @@ def load(source: PathLike, **options: Any) -> WordVectors:
 def _whole(file: row_files.Source, settings: LoadSettings) -> WordVectors:
     if file.layout.format in ROW_FORMATS:
         rows = file.rows(settings)
-        return WordVectors(*collected(rows, file.layout.dim, file.expected(settings.limit)))
+        words, matrix = collected(rows, file.layout.dim, file.expected(settings.limit))
+        return WordVectors(Lexicon(words, folded=not file.is_cased()), matrix)
     with reading(file.content.name):
         return (floret.read if file.layout.format == "floret" else fasttext.read)(file, settings)
 
 
 def _adjusted(vectors: WordVectors, settings: LoadSettings) -> WordVectors:
+    own = vectors.lexicon.tokenization.lang
+    if settings.lang not in (None, own) and (lang := language_code(settings.lang or own)) != own:
+        lexicon = replace(vectors.lexicon, tokenization=Tokenization(lang))
+        vectors = WordVectors(lexicon, vectors.matrix, vectors.record, vectors.subwords)
     if settings.vocabulary:
         vectors = floret.with_vocabulary(vectors, settings)
     if settings.use:
         vectors = vectors.using(settings.use)
     if settings.limit and settings.limit < len(vectors):
         vectors = vectors.first(settings.limit)
-    if settings.lang and settings.lang != vectors.lexicon.tokenization.lang:
-        blank_pipeline(settings.lang)
-        lexicon = replace(vectors.lexicon, tokenization=Tokenization(settings.lang))
-        vectors = WordVectors(lexicon, vectors.matrix, vectors.record, vectors.subwords)
     return vectors
 
 
@@ -66,6 +68,7 @@ def convert(
     to: str | None = None,
     *,
     replace_spaces: str | None = None,
+    force: bool = False,
     **options: Any,
 ) -> Written:
     """Write the vectors at `source` in the format `to`, or in the one that the suffix implies.
@@ -74,8 +77,8 @@ def convert(
     """
     settings, name = LoadSettings.of(options), _name(source)
     kind = kind_of(name, settings.format)
-    check_not_input(Path(output), name)
-    destination = Destination.of(output, to, replace_spaces)
+    check_not_input(Path(output), name, settings.vocabulary)
+    destination = Destination.of(output, to, replace_spaces, force)
     if kind != "rows":
         return destination.write(load(name, **options))
     with row_files.opened(Path(name), settings) as file:

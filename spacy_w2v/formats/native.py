@@ -5,24 +5,26 @@ A trained model has `input.npy` and `output.npy`. The vectors in use are one of 
 """
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
 from spacy_w2v.lexicon import Lexicon, read_strings, write_strings
-from spacy_w2v.outputs import VECTORS
+from spacy_w2v.manifests import VECTORS, Seal, changed
+from spacy_w2v.outputs import OutputFolder
 from spacy_w2v.vectors.record import Items, Matrix, Record
 from spacy_w2v.vectors.subwords import Hashing, Subwords
 from spacy_w2v.vectors.table import WordVectors
 
 ROWS_PER_WRITE = 16_384
-RECORDED = ("settings", "losses", "tokens", "seconds")
+TABLES = {f"{name}.npy" for name in ("matrix", "input", "output", "buckets", "items")}
+RECORDED = ("settings", "losses", "tokens", "seconds", "identity")
 
 
-def write(vectors: WordVectors, path: Path) -> None:
+def write(vectors: WordVectors, output: OutputFolder) -> None:
     record, shape = vectors.record, (len(vectors), vectors.dim)
-    with VECTORS.writing(path) as (folder, manifest):
+    with output.writing() as (folder, manifest):
         manifest.update(vectors.lexicon.write(folder), dim=vectors.dim, matrix="matrix.npy")
         if subwords := vectors.subwords:
             manifest["subwords"], size = asdict(subwords.hashing), len(subwords.table)
@@ -56,10 +58,17 @@ def write_table(path: Path, shape: tuple[int, ...], rows: Callable[[slice], Matr
 
 
 def read(path: Path) -> WordVectors:
+    """The small files are verified now, and the tables when their values are passed on."""
+
     def table(name: str) -> Matrix:
-        return np.load(path / name, mmap_mode="r")
+        mapped = np.load(path / name, mmap_mode="r")
+        seal.mapped[name] = mapped.base
+        return mapped
 
     with VECTORS.opening(path) as manifest:
+        seal = Seal(VECTORS, path, manifest)
+        if name := changed(path, manifest, manifest["files"].keys() - TABLES):
+            raise ValueError(f"the contents of {name} have changed")
         record = items = subwords = None
         if "subwords" in manifest:
             subwords = Subwords(Hashing(**manifest["subwords"]), table("buckets.npy"))
@@ -69,5 +78,7 @@ def read(path: Path) -> WordVectors:
         if "training" in manifest:
             more = {"singular_values": manifest.get("singular_values", []), "items": items}
             record = Record(table("input.npy"), table("output.npy"), **manifest["training"], **more)
-        lexicon = Lexicon.read(path, manifest)
+        lexicon = replace(Lexicon.read(path, manifest), seal=seal)
+        if record and "init" in record.settings and lexicon.counts is None:
+            lexicon = replace(lexicon, unranked=True)  # which format 2 does not say
         return WordVectors(lexicon, table(manifest["matrix"]), record, subwords)

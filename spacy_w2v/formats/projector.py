@@ -4,11 +4,9 @@
 single column has no header. `projector_config.pbtxt` names the two.
 """
 
-from pathlib import Path
-
 from spacy_w2v.formats.content import Rows
 from spacy_w2v.formats.text import numbers
-from spacy_w2v.outputs import marking
+from spacy_w2v.outputs import OutputFolder
 
 CONFIG = """\
 embeddings {
@@ -19,9 +17,8 @@ embeddings {
 """
 
 
-def write(path: Path, rows: Rows) -> None:
-    with marking(path, is_folder=True) as folder:
-        folder.mkdir()
+def write(output: OutputFolder, rows: Rows) -> None:
+    with output.writing() as (folder, _):
         (folder / "projector_config.pbtxt").write_text(CONFIG)
         with (
             (folder / "vectors.tsv").open("wb") as tensor,

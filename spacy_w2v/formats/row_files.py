@@ -3,19 +3,21 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from spacy_w2v.errors import InputError, warn
-from spacy_w2v.files import ZIP, created, reading, streams
+from spacy_w2v.files import READ_ERRORS, ZIP, created, reading, streams
 from spacy_w2v.formats import binary, text
-from spacy_w2v.formats.content import CHUNK, Content, Rows
+from spacy_w2v.formats.content import CHUNK, Block, Content, Rows
 from spacy_w2v.formats.layout import Layout, recognise
 from spacy_w2v.formats.screening import screened
 from spacy_w2v.formats.settings import LoadSettings
-from spacy_w2v.outputs import marking
+from spacy_w2v.lexicon import has_capitals
+from spacy_w2v.outputs import OutputFile
 
 
 def archive_of(path: Path) -> Path | None:
@@ -27,21 +29,43 @@ def archive_of(path: Path) -> Path | None:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass
 class Source:
     """An open file whose layout is known."""
 
     path: Path
     content: Content
     layout: Layout
+    _is_cased: bool = False
+
+    def __post_init__(self) -> None:
+        self.blocks = self._blocks()
+
+    def _blocks(self) -> Generator[Block, None, None]:
+        reader: Any = binary if self.layout.format == "word2vec-binary" else text
+        with closing(reader.read(self.content, self.layout)) as blocks:
+            for block in blocks:
+                keys = (key for row, key in enumerate(block.keys) if row not in block.faults)
+                self._is_cased = self._is_cased or has_capitals(
+                    [key.decode(self.content.encoding, "ignore") for key in keys]
+                )
+                yield block
 
     def rows(self, settings: LoadSettings) -> Rows:
         """The sound rows of one of the `ROW_FORMATS`."""
         content, layout = self.content, self.layout
-        reader, unit = (binary, "row") if layout.format == "word2vec-binary" else (text, "line")
-        blocks, recoded = reader.read(content, layout), replace(settings, encoding=content.encoding)
+        unit = "row" if layout.format == "word2vec-binary" else "line"
+        recoded = replace(settings, encoding=content.encoding)
         with reading(content.name):
-            yield from screened(blocks, content.name, unit, layout.count, recoded)
+            yield from screened(self.blocks, content.name, unit, layout.count, recoded)
+
+    def is_cased(self) -> bool:
+        """After `rows`: whether any key has a capital, even past the limit."""
+        self.content.skimming = True
+        with suppress(*READ_ERRORS, InputError):  # rows past the limit may be damaged
+            while not self._is_cased and next(self.blocks, None):
+                pass
+        return self._is_cased
 
     def expected(self, limit: int | None) -> int:
         """The header's number of rows, if the file's size allows it; else 0."""
@@ -61,7 +85,9 @@ def opened(path: Path, settings: LoadSettings) -> Iterator[Source]:
         layout = recognise(content, settings.format)
         for title in layout.titles:
             warn(f"{name}: skipped the title line {title[:60].decode(errors='replace')!r}.")
-        yield Source(path, content, layout)
+        source = Source(path, content, layout)
+        with closing(source.blocks):  # its threads must not be left to the garbage collector
+            yield source
 
 
 def _member(archive: Path, path: Path, settings: LoadSettings) -> str:
@@ -91,13 +117,13 @@ def _member(archive: Path, path: Path, settings: LoadSettings) -> str:
     return choices[0]
 
 
-def write(path: Path, format: str, dim: int, rows: Rows, count: int | None) -> int:
+def write(output: OutputFile, format: str, dim: int, rows: Rows, count: int | None) -> int:
     """Return the number of rows. Without a `count`, rows wait in a scratch file for the header."""
     encode = binary.encode if format == "word2vec-binary" else text.encode
     waits, written = count is None and format != "glove", 0
     with (
-        marking(path) as new,
-        created(new, path.suffix) as file,
+        output.writing() as new,
+        created(new, output.path.suffix) as file,
         tempfile.TemporaryFile(dir=new.parent) as scratch,
     ):
         if count is not None and format != "glove":

@@ -23,12 +23,12 @@ from thinc.api import get_current_ops, to_numpy
 from spacy_w2v.errors import InputError, warn
 from spacy_w2v.files import reading
 from spacy_w2v.lexicon import Lexicon, Tokenization, load_pipeline
-from spacy_w2v.merging import COMPONENT, TABLE
-from spacy_w2v.outputs import marking
+from spacy_w2v.outputs import OutputFolder
+from spacy_w2v.runtime import FOLDING, PHRASES, fold_subwords, notes_of, saved_attribute
 from spacy_w2v.vectors.subwords import Hashing, Subwords
 from spacy_w2v.vectors.table import WordVectors
 
-META_KEY = "spacy_w2v"
+META_KEY, FLAGS = "spacy_w2v", ("folded", "plain", "unranked")
 # spaCy's names for the fields of `Hashing`.
 FLORET = {"min_n": "minn", "max_n": "maxn", "hashes": "hash_count", "seed": "hash_seed"}
 FLORET |= {"bow": "bow", "eow": "eow"}
@@ -36,6 +36,7 @@ FLORET |= {"bow": "bow", "eow": "eow"}
 
 def to_spacy(vectors: WordVectors, nlp: Language | None = None) -> Language:
     """Put the vectors into `nlp`, or into a blank pipeline with their tokenizer."""
+    vectors.verify()
     if nlp is None:
         nlp = vectors.lexicon.tokenization.pipeline()
         nlp.meta["name"] = "vectors"
@@ -48,36 +49,37 @@ def to_spacy(vectors: WordVectors, nlp: Language | None = None) -> Language:
         _check_no_dependants(nlp)
     lexicon, subwords, array = vectors.lexicon, vectors.subwords, get_current_ops().xp.array
     strings, common = nlp.vocab.strings, {"name": f"{nlp.lang}.vectors"}
+    blank: dict[str, int] = {}
     if subwords and subwords.hashing.scheme == "floret":
         hashing = {theirs: getattr(subwords.hashing, ours) for ours, theirs in FLORET.items()}
         common |= {"mode": "floret", "attr": "LOWER" if lexicon.folded else "ORTH"}
         table = Vectors(strings=strings, data=array(subwords.table), **common, **hashing)
-        lexicon.install(nlp, words=lexicon.words)
+        lexicon.install(nlp, hashed=True)
     else:
         vectors.warn_of_lost_subwords("spaCy hashes in another way than fastText, so a pipeline")
-        table = Vectors(strings=strings, data=array(vectors.matrix), **common)
-        for key, row in _keys(lexicon).items():
-            table.add(strings.add(key), row=row)
+        table, filled = (
+            Vectors(strings=strings, data=array(vectors.matrix), **common),
+            vectors.filled,
+        )
         lexicon.install(nlp)
+        for key, row in _keys(lexicon, filled.tolist()).items():
+            table.add(strings.add(key), row=row)
+        blank = {lexicon.words[row]: row for row in np.flatnonzero(~filled).tolist()}
     nlp.vocab.vectors = table
+    fold_subwords(nlp.vocab)
     for lexeme in nlp.vocab:
         lexeme.rank = table.key2row.get(lexeme.orth, OOV_RANK)
-    nlp.meta[META_KEY] = {"folded": vectors.lexicon.folded}
+    nlp.meta[META_KEY] = {name: getattr(lexicon, name) for name in FLAGS} | {"zeros": blank}
     return nlp
 
 
-def _keys(lexicon: Lexicon) -> dict[str, int]:
-    """Every key and its row. spaCy labels a row by its last key, so the words come last."""
-    folded = lexicon.keys.items() if lexicon.folded else ()
-    keys = {variant: row for key, row in folded for variant in case_variants(key)} | lexicon.keys
+def _keys(lexicon: Lexicon, filled: list[bool]) -> dict[str, int]:
+    """The keys of the `filled` rows. spaCy labels a row by its last key, so the words come last."""
+    variants = lexicon.fold.variants
+    keys = {form: row for key, row in lexicon.keys.items() for form in variants(key)} | lexicon.keys
     for word in lexicon.words:
         keys[word] = keys.pop(word)
-    return keys
-
-
-def case_variants(key: str) -> list[str]:
-    """Title and upper case, where they fold back to the key: `straße` is not `STRASSE`."""
-    return [form for form in (key.upper(), key.title(), key.capitalize()) if form.lower() == key]
+    return keys if all(filled) else {key: row for key, row in keys.items() if filled[row]}
 
 
 def _check_no_dependants(nlp: Language) -> None:
@@ -96,13 +98,16 @@ def _check_no_dependants(nlp: Language) -> None:
             )
 
 
-def write(nlp: Language, path: Path) -> None:
-    with marking(path, is_folder=True) as folder:
+def write(nlp: Language, output: OutputFolder) -> None:
+    with output.writing() as (folder, _):
         nlp.to_disk(folder)
 
 
-def lexicon_of(vocab: Vocab, name: str) -> tuple[Lexicon, slice | NDArray[np.intp]]:
-    """The words of a vocab's table, and which of its rows they have."""
+def lexicon_of(
+    vocab: Vocab, name: str, zeros: dict[str, int] | None = None
+) -> tuple[Lexicon, slice | NDArray[np.intp]]:
+    """The words of a vocab's table, and which of its rows they have. The words of rows of `zeros`
+    are no keys."""
     table = vocab.vectors
     if getattr(table, "mode", None) != "default" or not table.n_keys:
         raise InputError(f"{name} has no word vectors. Choose one such as en_core_web_md.")
@@ -115,6 +120,10 @@ def lexicon_of(vocab: Vocab, name: str) -> tuple[Lexicon, slice | NDArray[np.int
     pairs = [*rows.items()]
     ours = [row for _, row in pairs[-len(used) :]] == used
     mains = {row: key for key, row in (pairs if ours else reversed(pairs))}
+    for word, row in (zeros or {}).items():
+        if row < len(table) and not table.data[row].any() and word not in rows:
+            mains.setdefault(row, word)
+    used = sorted(mains)
     place = {row: place for place, row in enumerate(used)}
     spellings = {key: place[row] for key, row in pairs if key != mains[row]}
     lexicon = Lexicon.of([mains[row] for row in used], spellings=spellings)
@@ -125,18 +134,16 @@ def is_hashed(vocab: Vocab) -> bool:
     return getattr(vocab.vectors, "mode", None) == "floret"
 
 
-def _noted(vocab: Vocab, name: str) -> list[str]:
-    return vocab.lookups.get_table(TABLE, {}).get(name, [])
-
-
 def hashed_vectors(vocab: Vocab, name: str) -> WordVectors:
     """A table in floret mode, with its words if it is ours."""
-    table, words = vocab.vectors, _noted(vocab, "words")
-    if table.attr not in (ORTH, LOWER):
+    table, notes = vocab.vectors, notes_of(vocab)
+    words, attribute = notes.get("words", []), saved_attribute(table)
+    if attribute not in (ORTH, LOWER):
         raise InputError(f"{name} hashes something other than its tokens' text. Choose another.")
     hashing = {ours: getattr(table, theirs) for ours, theirs in FLORET.items()}
     subwords = Subwords(Hashing(len(table), **hashing), to_numpy(table.data))
-    lexicon = Lexicon(words, folded=table.attr == LOWER)
+    lexicon = Lexicon(words, folded=attribute == LOWER, plain=not notes.get("composed"))
+    lexicon = replace(lexicon, tokenization=Tokenization(vocab.lang or "xx"))
     return WordVectors(lexicon, subwords.vectors(words), subwords=subwords)
 
 
@@ -145,14 +152,16 @@ def from_spacy(nlp: Language, name: str, components: list[str]) -> WordVectors:
         hashed = hashed_vectors(nlp.vocab, f"The pipeline {name}")
         lexicon, matrix, subwords = hashed.lexicon, hashed.matrix, hashed.subwords
     else:
-        lexicon, rows = lexicon_of(nlp.vocab, f"The pipeline {name}")
-        lexicon = replace(lexicon, folded=nlp.meta.get(META_KEY, {}).get("folded", lexicon.folded))
+        ours = nlp.meta.get(META_KEY, {})
+        lexicon, rows = lexicon_of(nlp.vocab, f"The pipeline {name}", ours.get("zeros"))
+        flags: Any = {"plain": bool(ours)} | {flag: ours[flag] for flag in FLAGS if flag in ours}
+        lexicon = replace(lexicon, **flags)
         matrix, subwords = to_numpy(nlp.vocab.vectors.data)[rows], None
     lexicon = replace(
         lexicon,
         tokenization=Tokenization.of(nlp),
-        phrases=tuple(_noted(nlp.vocab, "phrases")),
-        components=tuple(name for name in components if name != COMPONENT),
+        phrases=tuple(notes_of(nlp.vocab).get("phrases", ())),
+        components=tuple(name for name in components if name not in (PHRASES, FOLDING)),
     )
     for row in np.flatnonzero(~np.isfinite(matrix).all(1))[:1]:
         word = lexicon.words[row]

@@ -23,6 +23,7 @@ from spacy_w2v.machine import cores
 from spacy_w2v.vectors.record import Matrix
 
 MOST_THREADS = 8
+KEY_ROOM = 200  # bytes
 Indices = NDArray[np.intp]
 
 
@@ -53,8 +54,9 @@ def read(content: Content, layout: Layout) -> Iterator[Block]:
     with ThreadPoolExecutor(threads) as pool:
         for chunk in content.chunks(layout.start):
             end = chunk.rfind(layout.newline) + 1
-            if end:
-                pending.append(pool.submit(_parse, rest + memoryview(chunk)[:end], layout))
+            lines = rest + memoryview(chunk)[:end]
+            if end and (not content.skimming or _may_have_capitals(lines, content, layout)):
+                pending.append(pool.submit(_parse, lines, layout))
             rest = chunk[end:] if end else rest + chunk
             if len(rest) > LONGEST_LINE:
                 break
@@ -64,12 +66,21 @@ def read(content: Content, layout: Layout) -> Iterator[Block]:
             yield numbered(*pending.popleft().result())
     if len(rest) > LONGEST_LINE:
         fault = f"it goes on for over {LONGEST_LINE:,} bytes, so the rest cannot be read"
-    elif content.cut or (layout.fields(rest) and _stops_short(rest, content, layout)):
+    elif content.cut or (
+        layout.fields(rest) and not content.skimming and _stops_short(rest, content, layout)
+    ):
         fault = CUT_OFF
     else:
         yield numbered(*_parse(rest + layout.newline, layout))
         return
     yield Block([b""], np.zeros((1, layout.dim), np.float32), [line], {0: fault})
+
+
+def _may_have_capitals(lines: bytes, content: Content, layout: Layout) -> bool:
+    """Looking at the lines' starts takes a fraction of the time that parsing them does."""
+    starts = b"\n".join([line[:KEY_ROOM] for line in lines.split(layout.newline)])
+    text = starts.decode(content.encoding, "replace")
+    return text != text.lower()
 
 
 def _stops_short(last: bytes, content: Content, layout: Layout) -> bool:

@@ -26,7 +26,13 @@ def find_positions(tokens: Array, first: int, starts: Array, positions: Array) -
 
 @compiled(nogil=True)
 def add_windows(
-    tokens: Array, positions: Array, weights: Array, keep: Array, row: Array, seen: Array, count: int
+    tokens: Array,
+    positions: Array,
+    weights: Array,
+    keep: Array,
+    row: Array,
+    seen: Array,
+    count: int,
 ) -> int:
     """Add `weights` by distance to `row` for the words near each position. Those met for the
     first time are listed in `seen` from `count` on; its new length is returned.

@@ -63,7 +63,14 @@ class CpuKernel:
             self.bags,
             batch.paths,
             (*positions, batch.negatives, batch.reach, log_noise),
-            (self.rule.cbow, self.rule.negative, F(self.rule.taper), F(self.clip), F(self.most_copies), *self.paces),
+            (
+                self.rule.cbow,
+                self.rule.negative,
+                F(self.rule.taper),
+                F(self.clip),
+                F(self.most_copies),
+                *self.paces,
+            ),
             (float(first_rate), float(last_rate)),
             self._scratch(batch),
         )

@@ -1,5 +1,7 @@
 """GloVe's batches: entries from all over the file of counts, in a new order each epoch."""
 
+from typing import Any
+
 import numpy as np
 
 from spacy_w2v.corpus.store import Runs
@@ -9,15 +11,15 @@ from spacy_w2v.models.cooccurrence import ENTRY, Cooccurrences
 
 WEIGHT_POWER = 0.75
 LONGEST_RUN, FEWEST_RUNS = 128, 16_384  # entries read at once; a small file has shorter runs
-# GloVe learns nothing from a count of zero. In prose, a third of the pairs that are made by shuffling
-# the entries' columns have a count. Where under this share has, as in baskets or logs, the zeros are
-# what tells groups apart, so each entry is joined by such a pair with the count UNSEEN.
+# GloVe learns nothing from a count of zero. In prose, a third of the pairs that come of shuffling
+# the entries' columns have a count. Where under this share has, as in baskets or logs, the zeros
+# are what tells groups apart, so each entry is joined by such a pair with the count UNSEEN.
 LEAST_SEEN, UNSEEN = 0.25, 0.1
 
 
 def share_seen(counts: Cooccurrences, words: int) -> float:
     """The chance that one entry's row and another's column have a count."""
-    totals = sum(np.bincount(part["row"], minlength=words) for part in counts.parts())
+    totals: Any = sum(np.bincount(part["row"], minlength=words) for part in counts.parts())
     shares = (totals / totals.sum()).astype(np.float32)
     return sum(float(shares[part["row"]] @ shares[part["column"]]) for part in counts.parts())
 

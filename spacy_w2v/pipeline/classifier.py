@@ -11,16 +11,16 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.outputs import check_marked, marking
+from spacy_w2v.outputs import OutputFolder
 
 
 def trained_scores(
-    config: Path, data: Path, output: Path, with_vectors: bool, seed: int
+    config: Path, data: Path, output: OutputFolder, with_vectors: bool, seed: int
 ) -> tuple[float, float]:
     """Accuracy and macro F1 on the test texts, of the model that did best on the dev texts."""
     if not (data / "test.spacy").is_file():
         raise InputError(f"{data} has no labelled texts. Run the step `labelled` first.")
-    check_marked(output, is_folder=True)
+    output.check()
     base = data / "vectors"
     overrides = {
         "paths.train": str(data / "train.spacy"),
@@ -37,8 +37,7 @@ def trained_scores(
         nlp = init_nlp(spacy.util.load_model_from_config(settings, auto_fill=True).config)
     except (OSError, ValueError) as error:
         raise InputError(f"spaCy cannot use {config}: {str(error).strip()}") from None
-    with marking(output, is_folder=True) as folder, redirect_stdout(sys.stderr):
-        folder.mkdir()
+    with output.writing() as (folder, _), redirect_stdout(sys.stderr):
         train(nlp, folder, stdout=sys.stderr)
         best = spacy.load(folder / "model-best")
     truths = [*DocBin().from_disk(data / "test.spacy").get_docs(best.vocab)]

@@ -8,10 +8,10 @@ from typing import Any
 
 from spacy.attrs import ORTH
 
+from spacy_w2v.corpus.phrases import LONGEST
 from spacy_w2v.corpus.preparing import prepare
 from spacy_w2v.corpus.rules import Rules, has_plain_rules
 from spacy_w2v.formats.keys import extra_keys
-from spacy_w2v.formats.spacy_pipeline import case_variants
 from spacy_w2v.lexicon import load_pipeline
 from spacy_w2v.vectors.table import WordVectors, require_vectors
 
@@ -43,18 +43,23 @@ def check(
     nlp = load_pipeline(str(model)) if isinstance(model, str | Path) else model
     counts = {} if text is None else token_counts(vectors, text, nlp, **options)
 
+    fold = vectors.lexicon.fold
+
     def spellings(key: str) -> Sequence[str]:
-        return (key, *case_variants(key)) if variants and vectors.lexicon.folded else (key,)
+        return fold.variants(key) if variants else (key,)
 
     def has_vector(token: str) -> bool:
-        lower = token.lower()
-        return token in vectors.keys or (lower in vectors.keys and token in spellings(lower))
+        is_key = token in vectors.keys or token in spellings(fold(token))
+        return is_key and vectors.find(token) is not None
 
     missing = [(token, count) for token, count in counts.items() if not has_vector(token)]
     tokens, by_subwords = sum(counts.values()), 0
     if vectors.subwords and vectors.subwords.hashing.scheme == "floret":
         missing, by_subwords = [], sum(n for token, n in missing if vectors.find(token) is None)
-    other_case = [n for t, n in missing if t.lower() in vectors.keys or t.title() in vectors.keys]
+    lower = vectors.lexicon.folding(True)
+    other_case = [
+        n for t, n in missing if {vectors.find(lower(t)), vectors.find(t.title())} - {None}
+    ]
     tokenizer = (nlp or vectors.lexicon.nlp).tokenizer
     split = [*_unreachable(vectors, tokenizer, spellings, counts)]
     return Coverage(
@@ -79,15 +84,19 @@ def token_counts(
         defaults["pretokenized"] = True
     else:
         defaults["model"] = nlp or vectors.lexicon.nlp
-    if phrases := {*vectors.lexicon.phrases}:
-        keys = [key for key in vectors.keys if vectors.lexicon.fold(key) in phrases]
-        variants = [form for key in keys for form in case_variants(key)]
-        defaults["phrase_list"] = keys + variants * vectors.lexicon.folded
+    if phrases := _merged(vectors):
+        fold, tokenizer = vectors.lexicon.fold, vectors.lexicon.nlp.tokenizer
+        keys = [k for k in vectors.keys if fold(k) in phrases and 1 < len(tokenizer(k)) <= LONGEST]
+        defaults["phrase_list"] = [form for key in keys for form in fold.variants(key)]
         # Hashing finds a phrase in any letter case, and a table only in those that it lists.
         defaults["keep_case"] = not (vectors.subwords and vectors.lexicon.folded)
     with tempfile.TemporaryDirectory() as folder:
         corpus = prepare(text, Path(folder, "corpus"), **defaults | options)
         return dict(zip(corpus.lexicon().words, corpus.counts.tolist(), strict=True))
+
+
+def _merged(vectors: WordVectors) -> set[str]:
+    return {*vectors.lexicon.merged_by(vectors.lexicon.nlp)}
 
 
 def _unreachable(
@@ -107,8 +116,8 @@ def _unreachable(
         return key in seen or key in pieces or len(tokens(key)) == 1
 
     by_lower = vectors.lexicon.spellings if vectors.lexicon.folded else {}
-    other_forms = {key.lower(): key for key in by_lower if key != key.lower()}
-    phrases = {*vectors.lexicon.phrases}
+    other_forms = {vectors.lexicon.fold(key): key for key in by_lower}
+    phrases = _merged(vectors)
     for key in (key for key in (*vectors.words, *extra_keys(vectors)) if key not in phrases):
         if not (is_token(key) or any(map(is_token, (*spellings(key), other_forms.get(key, key))))):
             yield key, list(tokens(key))

@@ -1,17 +1,16 @@
-"""Labelled texts, from CSV or JSONL to the DocBins that spaCy trains a classifier on."""
+"""Labelled texts, from a table to the DocBins that spaCy trains a classifier on."""
 
 import random
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from spacy.tokens import DocBin
 
-from spacy_w2v.corpus.records import checked_text, csv_records, jsonl_records
-from spacy_w2v.corpus.sources import format_of
+from spacy_w2v.corpus.units import checked_text
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import check_encoding, decoded, reading, streams
-from spacy_w2v.outputs import marking
+from spacy_w2v.files import check_encoding, reading, streams
+from spacy_w2v.outputs import OutputFolder
+from spacy_w2v.tables.reader import table_format
+from spacy_w2v.tables.records import Records, records
 from spacy_w2v.vectors.table import WordVectors
 
 LABEL_FIELDS = ("label", "category", "intent", "class")
@@ -20,12 +19,17 @@ Labelled = list[tuple[str, str]]  # texts and their labels
 
 
 def read_labelled(path: Path, text_field: str, label_field: str, encoding: str) -> Labelled:
-    """Without a `label_field`, it is the first of the usual names that a record has."""
+    """Without a `label_field`, it is the one usual name that a record has."""
     check_encoding(encoding)
     names, found = [label_field.lower()] if label_field else LABEL_FIELDS, []
     for where, record in _records(path, text_field, encoding):
         cells = {key.lower(): value for key, value in record.items()}
-        text, label = record[text_field], next((cells[n] for n in names if n in cells), None)
+        if len(present := [name for name in names if name in cells]) > 1:
+            raise InputError(
+                f"{where} has both {present[0]!r} and {present[1]!r}. Name the labels' field with "
+                "--vars.label_field."
+            )
+        text, label = record[text_field], cells[present[0]] if present else None
         if not any(str(value).strip() for value in cells.values()):
             continue
         if not (isinstance(text, str) and isinstance(label, str | int) and str(label).strip()):
@@ -40,21 +44,15 @@ def read_labelled(path: Path, text_field: str, label_field: str, encoding: str) 
     return found
 
 
-def _records(path: Path, field: str, encoding: str) -> Iterator[tuple[str, Any]]:
+def _records(path: Path, field: str, encoding: str) -> Records:
     for name, stream in streams(path):
         with reading(name):
-            is_json, lines = (
-                format_of(name, stream, True) == "jsonl",
-                decoded(name, stream, encoding),
-            )
-            if is_json:
-                yield from jsonl_records(name, lines, field)
-            else:
-                yield from csv_records(name, lines, field, "auto")
+            format = table_format(name, stream, encoding) or "csv"
+            yield from records(name, stream, encoding, "auto" if format == "csv" else format, field)
 
 
 def write_splits(
-    folder: Path, vectors: WordVectors, train: Labelled, test: Labelled | None = None
+    output: OutputFolder, vectors: WordVectors, train: Labelled, test: Labelled | None = None
 ) -> dict[str, int]:
     """Write train, dev and test DocBins and the pipeline `vectors`, and return their sizes.
 
@@ -68,8 +66,7 @@ def write_splits(
     cut = max(1, len(train) // 10)
     splits = {"train": train[cut:], "dev": train[:cut], "test": test}
     nlp, labels = vectors.to_spacy(), sorted({label for _, label in train + test})
-    with marking(folder, is_folder=True) as new:
-        new.mkdir()
+    with output.writing() as (new, _):
         nlp.to_disk(new / "vectors")
         for name, examples in splits.items():
             docs = DocBin(attrs=["ORTH"])

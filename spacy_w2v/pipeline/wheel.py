@@ -15,11 +15,11 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from spacy_w2v import merging
-from spacy_w2v.atomic import replacing
+from spacy_w2v import __version__, folding, runtime
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import PathLike
 from spacy_w2v.formats.spacy_pipeline import is_hashed
+from spacy_w2v.outputs import OutputFile
 from spacy_w2v.vectors.table import WordVectors, require_vectors
 
 GENERATOR = b"Generator: spacy_w2v\n"
@@ -31,13 +31,18 @@ from spacy.util import load_model_from_init_py
 def load(**overrides):
     return load_model_from_init_py(__file__, **overrides)
 """
-# Put before the loader of a pipeline with phrases. The plugin's own component comes first.
-MERGER = f"""\
-from spacy.language import Language
+# For a pipeline with phrases or subwords. spaCy imports `runtime` through its entry point too, so
+# that the pipeline still loads after it is saved to a folder.
+RUNTIME_LOADER = """\
+from spacy.util import load_model_from_init_py
 
-if not Language.has_factory("{merging.COMPONENT}"):
-    from . import merging
+from . import runtime
 
+
+def load(**overrides):
+    nlp = load_model_from_init_py(__file__, **overrides)
+    runtime.fold_subwords(nlp.vocab)
+    return nlp
 """
 # pip keeps what is installed when a wheel has the same version, so by default the version
 # follows the contents.
@@ -48,32 +53,33 @@ SEGMENTERS = {"jieba": "jieba", "pkuseg": "spacy-pkuseg"}
 
 
 def package(
-    vectors: WordVectors, folder: PathLike, *, name: str = "vectors", version: str | None = None
+    vectors: WordVectors,
+    folder: PathLike,
+    *,
+    name: str = "vectors",
+    version: str | None = None,
+    force: bool = False,
 ) -> Path:
-    """Write a wheel into `folder`. Once installed, `spacy.load("<lang>_<name>")` opens it.
-
-    Without a `version`, it replaces the wheel that an earlier such call left there.
-    """
+    """Write a wheel into `folder`. Once installed, `spacy.load("<lang>_<name>")` opens it."""
     require_vectors(vectors)
-    module, folder = module_name(vectors.lexicon.tokenization.lang, name), Path(folder)
+    module_name("", name)
     version = _checked_version(version) if version else None
     nlp = vectors.to_spacy()
+    module = module_name(nlp.lang or "xx", name)
     version = version or HASHED_VERSION + _fingerprint(vectors)
-    path = folder / f"{module}-{version}-py3-none-any.whl"
-    if path.exists() and not _is_ours(path):
-        raise InputError(f"{path} was not made by spacy_w2v. Choose another folder or name.")
+    path = Path(folder, f"{module}-{version}-py3-none-any.whl")
     kind = "hashed subword" if is_hashed(nlp.vocab) else "word"
     nlp.meta.update(
         name=module.removeprefix(f"{nlp.lang}_"),
         version=version,
         description=f"{len(nlp.vocab.vectors):,} {kind} vectors of {vectors.dim} dimensions",
     )
-    with replacing(path) as new, tempfile.TemporaryDirectory(dir=new.parent) as scratch:
+    with (
+        OutputFile(path, force, _is_ours).writing() as new,
+        tempfile.TemporaryDirectory(dir=new.parent) as scratch,
+    ):
         _lay_out(nlp, Path(scratch), module, version)
         _archive(Path(scratch), new, f"{module}-{version}.dist-info/RECORD")
-    if version.startswith(HASHED_VERSION):
-        for earlier in set(hashed_wheels(folder, module)) - {path}:
-            earlier.unlink()
     return path
 
 
@@ -101,7 +107,10 @@ def _checked_version(version: str) -> str:
 def _fingerprint(vectors: WordVectors) -> str:
     lexicon, subwords = vectors.lexicon, vectors.subwords
     about = lexicon.keys, lexicon.tokenization, lexicon.phrases, subwords and subwords.hashing
-    digest, table = hashlib.sha256(repr(about).encode()), vectors.matrix
+    digest, table = (
+        hashlib.sha256(repr([*about, lexicon.fold, __version__]).encode()),
+        vectors.matrix,
+    )
     if subwords and subwords.hashing.scheme == "floret":
         table = subwords.table
     for first in range(0, len(table), 16_384):
@@ -125,7 +134,11 @@ def _requirements(nlp: Any) -> list[str]:
     extra = SPACY_EXTRAS.get(nlp.lang, "") if f".{nlp.lang}." in tokenizer["@tokenizers"] else ""
     needs = [f"spacy{extra}{nlp.meta['spacy_version']}", SEGMENTERS.get(tokenizer.get("segmenter"))]
     needs += ["pyvi"] if tokenizer.get("use_pyvi") else []
-    others = get_third_party_dependencies(nlp.config, exclude=["spacy", "spacy-w2v"])
+    config = nlp.config.copy()
+    config[
+        "components"
+    ] = {}  # the wheel carries their code, even if another wheel's copy runs here
+    others = get_third_party_dependencies(config, exclude=["spacy", "spacy-w2v"])
     return [*filter(None, needs), *others]
 
 
@@ -135,15 +148,21 @@ def _lay_out(nlp: Any, root: Path, module: str, version: str) -> None:
     info.mkdir()
     nlp.to_disk(code / f"{module}-{version}")
     (code / "meta.json").write_bytes((code / f"{module}-{version}" / "meta.json").read_bytes())
-    (code / "__init__.py").write_text(MERGER * bool(nlp.pipe_names) + LOADER)
-    if nlp.pipe_names:
-        (code / "merging.py").write_bytes(Path(merging.__file__).read_bytes())
+    points, has_code = (
+        f"[spacy_models]\n{module} = {module}\n",
+        nlp.pipe_names or is_hashed(nlp.vocab),
+    )
+    (code / "__init__.py").write_text(RUNTIME_LOADER if has_code else LOADER)
+    if has_code:
+        points += f"[spacy_factories]\n{runtime.PHRASES} = {module}.runtime:PhraseMerger\n"
+        for file in (Path(runtime.__file__), Path(folding.__file__)):
+            (code / file.name).write_bytes(file.read_bytes())
     headers = ["Metadata-Version: 2.1", f"Name: {module}", f"Version: {version}"]
     headers += [f"Summary: {nlp.meta['description']}"]
     headers += [f"Requires-Dist: {need}" for need in _requirements(nlp)]
     (info / "METADATA").write_text("\n".join(headers) + "\n")
     (info / "WHEEL").write_bytes(WHEEL)
-    (info / "entry_points.txt").write_text(f"[spacy_models]\n{module} = {module}\n")
+    (info / "entry_points.txt").write_text(points)
 
 
 def _archive(root: Path, path: Path, record_name: str) -> None:

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from spacy_w2v.errors import InputError, NoWordNetError
-from spacy_w2v.evaluation.scores import compare, named
+from spacy_w2v.evaluation.scores import compare_if_possible, named
 from spacy_w2v.files import PathLike
-from spacy_w2v.outputs import check_marked, marking
+from spacy_w2v.outputs import OutputFile, check_not_input, is_signed, signed_markup
 from spacy_w2v.progress import note
 from spacy_w2v.report import tables
 from spacy_w2v.report.charts import label, loss_chart, map_chart
 from spacy_w2v.report.projection import project
 from spacy_w2v.report.tables import Table, shown
-from spacy_w2v.vectors.frequencies import warn_unless_commonest_first
 from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors
 
 MOST_MAPPED = 10_000
 NEIGHBORS = 10
+RATED = ("pairs", "score_column", "word_columns", "encoding")  # the options for rated pairs
 
 
 def write_report(
@@ -31,6 +31,7 @@ def write_report(
     map_words: int = 2000,
     wordnet: PathLike | bool = True,
     progress: bool = True,
+    force: bool = False,
     **scoring: Any,
 ) -> Path:
     """Settings, loss, scores, the WordNet comparison and a map, for one set or named sets.
@@ -49,14 +50,14 @@ def write_report(
         )
     for vectors in sets.values():
         vectors.require_words()
-    check_marked(path := Path(path), is_folder=False)
+    output = OutputFile(Path(path), force, is_signed)
+    check_not_input(output.path, scoring.get("pairs"), scoring.get("analogies"))
+    output.check()
     say = note if progress else lambda message: None
-    scores = compare(sets, **scoring)
-    rated = {
-        key: value for key, value in scoring.items() if key in ("pairs", "score_column", "encoding")
-    }
+    scores = compare_if_possible(sets, **scoring)
+    rated = {key: value for key, value in scoring.items() if key in RATED}
     comparisons = _against_wordnet(sets, wordnet, rated, say) if wordnet else {}
-    say("Mapping the commonest words.")
+    say("Mapping the words.")
     losses = {name: vectors.losses for name, vectors in sets.items() if vectors.losses}
     folder = files(__package__)
     template = jinja2.Template(folder.joinpath("page.html").read_text("utf-8"), autoescape=True)
@@ -77,9 +78,9 @@ def write_report(
         library=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;"),
         script=folder.joinpath("page.js").read_text("utf-8"),
     )
-    with marking(path) as new:
-        new.write_text(page, "utf-8", "backslashreplace")
-    return path
+    with output.writing() as new:
+        new.write_bytes(signed_markup(page.encode("utf-8", "backslashreplace")))
+    return output.path
 
 
 def _settings(sets: dict[str, WordVectors]) -> Table:
@@ -123,8 +124,9 @@ def _against_wordnet(
 
 def _map(vectors: WordVectors, count: int) -> dict[str, Any]:
     """The first words' places, and their neighbours among themselves and among all words."""
-    warn_unless_commonest_first(vectors)
-    rows = np.flatnonzero(vectors.matrix[:count].any(1)).tolist()
+    ranked = vectors.commonest_first()
+    vectors, which = (vectors, "first") if ranked is None else (ranked, "commonest")
+    rows = np.flatnonzero(vectors.filled[:count]).tolist()
     if not rows:
         return {"note": "The first words' vectors are all zeros.", "words": []}
     words = [vectors.words[row] for row in rows]
@@ -139,4 +141,5 @@ def _map(vectors: WordVectors, count: int) -> dict[str, Any]:
         answers = vectors.most_similar_batch(words, NEIGHBORS, restrict_vocab=among)
         for entry, found in zip(entries, answers, strict=True):
             entry[name] = [[shown(other), round(cosine, 3)] for other, cosine in found]
-    return {"note": f"The first {len(words):,} of {len(vectors):,} words. {how}", "words": entries}
+    note = f"The {which} {len(words):,} of {len(vectors):,} words. {how}"
+    return {"note": note, "words": entries}

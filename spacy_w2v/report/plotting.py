@@ -1,5 +1,7 @@
 """`plot`: words or the loss curve as PNG or SVG."""
 
+import struct
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -7,7 +9,8 @@ import numpy as np
 
 from spacy_w2v.errors import InputError
 from spacy_w2v.files import PathLike
-from spacy_w2v.outputs import check_marked, marking
+from spacy_w2v.lexicon import as_word
+from spacy_w2v.outputs import OutputFile, is_signed, signature, signed_markup
 from spacy_w2v.report.charts import Spec, label, loss_chart, words_chart
 from spacy_w2v.report.projection import project
 from spacy_w2v.report.tables import shown
@@ -17,10 +20,19 @@ MOST_WORDS = 500
 DEFAULT_WORDS = 60
 
 
-def check_picture(path: Path) -> None:
+def picture_file(path: Path, force: bool) -> OutputFile:
     if path.suffix.lower() not in (".png", ".svg"):
         raise InputError(f"{path} should end in .png or .svg. Choose another name.")
-    check_marked(path, is_folder=False)
+    (output := OutputFile(path, force, is_signed)).check()
+    return output
+
+
+def _signed_png(picture: bytes) -> bytes:
+    """The signature is a chunk of text, before the 12 bytes that end every PNG."""
+    kind = b"tEXtSoftware\0"
+    start = picture[:-12] + struct.pack(">I", len(kind) - 4 + len(signature(b""))) + kind
+    mark = signature(start)
+    return start + mark + struct.pack(">I", zlib.crc32(kind + mark)) + picture[-12:]
 
 
 def plot(
@@ -34,14 +46,15 @@ def plot(
     method: str = "pca",
     loss: bool = False,
     title: str | None = None,
+    force: bool = False,
 ) -> Path:
     """Draw `words`, the `topn` neighbours of those `around`, and `pairs` joined by arrows, by
-    "pca" or "tsne"; with none of these, the commonest words. Or else draw the `loss`."""
+    "pca" or "tsne"; with none of these, the commonest or first words. Or else draw the `loss`."""
     import vl_convert
 
     require_vectors(vectors)
-    check_picture(path := Path(path))
-    words, around = ([some] if isinstance(some, str) else [*some] for some in (words, around))
+    output = picture_file(path := Path(path), force)
+    words, around = ([*map(str, [one] if as_word(one) else one)] for one in (words, around))
     pairs = [*pairs]
     if loss:
         if words or around or pairs:
@@ -51,14 +64,11 @@ def plot(
         spec = loss_chart({"": vectors.losses}) | ({"title": title} if title else {})
     else:
         spec = _words(vectors, words, around, topn, pairs, method, title)
-    is_svg = path.suffix.lower() == ".svg"
-    picture = (
-        vl_convert.vegalite_to_svg(spec).encode()
-        if is_svg
-        else vl_convert.vegalite_to_png(spec, scale=2)
-    )
-    with marking(path) as new:
-        new.write_bytes(picture)
+    with output.writing() as new:
+        if path.suffix.lower() == ".svg":
+            new.write_bytes(signed_markup(vl_convert.vegalite_to_svg(spec).encode()))
+        else:
+            new.write_bytes(_signed_png(vl_convert.vegalite_to_png(spec, scale=2)))
     return path
 
 
@@ -74,14 +84,16 @@ def _words(
     for pair in pairs:
         if isinstance(pair, str) or len(pair) != 2:
             raise InputError(f"A pair is two words, as in france:paris; got {pair!r}.")
+    pairs = [(str(a), str(b)) for a, b in pairs]
     asked = [*around, *words, *(word for pair in pairs for word in pair)]
     if around or not asked:
         asked += [word for found in vectors.most_similar_batch(around, topn) for word, _ in found]
     # A word keeps the spelling that was asked for, and is drawn once.
     distinct: dict[tuple[int | None, str], str] = {}
-    for word in asked or [word for word in vectors.words[:DEFAULT_WORDS] if vectors[word].any()]:
-        if not vectors[word].any():
-            raise InputError(f"The vector of {word!r} is all zeros. Leave it out.")
+    if not asked:
+        first = (vectors.commonest_first() or vectors).words[:DEFAULT_WORDS]
+        asked = [word for word in first if word in vectors]
+    for word in asked:
         distinct.setdefault((vectors.find(word), word.lower()), word)
     if not 2 <= len(distinct) <= MOST_WORDS:
         raise InputError(

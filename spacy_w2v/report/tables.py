@@ -42,7 +42,12 @@ def _interval(one: "Difference") -> str:
 def score_table(results: "Scores") -> Table:
     """A column for each set of vectors, and a row for each benchmark."""
     rows = [
-        [name, *(_covered(some[name]) for some in results.values()), f"{one.limit:,}", one.case]
+        [
+            name,
+            *(_covered(some[name]) for some in results.values()),
+            " / ".join(dict.fromkeys(f"{some[name].limit:,}" for some in results.values())),
+            one.case,
+        ]
         for name, one in next(iter(results.values())).items()
     ]
     return Table("Scores", [["", *results, "vocabulary limit", "case"], *rows])
@@ -153,13 +158,15 @@ def survey_tables(survey: "Survey") -> list[Table]:
 
 
 def rating_tables(ratings: dict[str, "Agreement"]) -> list[Table]:
+    if not ratings:
+        return []
     measures = [MEASURE_NAMES.get(name, name) for name in next(iter(ratings.values())).scores]
     scores = [
         [
             name,
             f"{one.covered:,} of {one.total:,}",
             *(
-                _number(score) if score is not None or one.covered < 3 else "constant"
+                _number(score) if score is not None or one.scores["cosine"] is None else "constant"
                 for score in one.scores.values()
             ),
         ]

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from importlib.util import find_spec
 
-from spacy_w2v.errors import InputError
+from spacy_w2v.errors import InputError, require
 from spacy_w2v.machine import check_device, cores, has_gpu
 from spacy_w2v.training.settings import Settings
 
@@ -42,8 +42,7 @@ def placed(settings: Settings, together: bool = False) -> Settings:
         fastest = "numba" if device == "cpu" else "triton"
         usable = find_spec(fastest) and (device == "cpu" or _suits_triton(device))
         backend = fastest if usable else "torch"
-    if not find_spec(backend):
-        raise InputError(f"The {backend} back end is not installed. Run: pip install {backend}")
+    require(backend, f"The {backend} back end")
     if backend == "triton" and not (_suits_triton(device) or interpreting()):
         raise InputError(
             f"The triton back end needs a GPU of compute capability 7.5 or later, and the device "

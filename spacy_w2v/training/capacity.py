@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from spacy_w2v.atomic import scratch_of
 from spacy_w2v.errors import InputError
 from spacy_w2v.machine import free_memory
 from spacy_w2v.training.settings import Settings
@@ -40,7 +41,7 @@ def check_memory(settings: Settings, words: int, tokens: int, ranks: int) -> Non
 
 def check_disk(settings: Settings, words: int, output: Path) -> None:
     rows = words * (3 if settings.use == "sum" else 2) + (settings.buckets or 0)
-    needed, free = 4 * settings.dim * rows, shutil.disk_usage(output.resolve().parent).free
+    needed, free = 4 * settings.dim * rows, shutil.disk_usage(scratch_of(output)).free
     if needed > free:
         raise InputError(
             f"Cannot write {output}: it needs {_size(needed)}, and its disk has {_size(free)} "

@@ -16,17 +16,19 @@ from typing import Any
 
 import numpy as np
 
-from spacy_w2v.atomic import claiming
+from spacy_w2v.atomic import claiming, is_anchored
 from spacy_w2v.errors import InputError, warn
 from spacy_w2v.formats.native import write_table
 from spacy_w2v.kernels.batch import Array, assign, on_host
-from spacy_w2v.outputs import CHECKPOINT
+from spacy_w2v.manifests import CHECKPOINT
+from spacy_w2v.outputs import INNER_CHECKPOINT, OutputFolder
 from spacy_w2v.progress import note
 from spacy_w2v.training.settings import RunSettings
 
 RUN = "run.json"
 PRECIOUS = 300  # seconds of training, from which a checkpoint is not discarded unasked
 FINGERPRINTS = {"corpus": "on another corpus", "start": "from other initial vectors"}
+FINGERPRINTS |= {"spelling": "on a corpus that was prepared in another way"}
 
 
 @dataclass
@@ -53,10 +55,12 @@ class Keeper:
     """The checkpoint of one output. Without an output it keeps nothing."""
 
     def __init__(self, output: Path | None, run: RunSettings) -> None:
-        self.path = output and output.resolve().with_name(f"{output.resolve().name}.checkpoint")
+        self.path = output and _checkpoint_of(output.resolve())
         self.run, self.signal = run, 0
         self.identity: dict[str, Any] = {}
         self.found: Position | None = None  # in the checkpoint to resume from
+        self.is_old = False  # whether that is of format 1
+        self.earlier: dict[str, Any] = {}  # its identity
         self.saved = time.monotonic()
         self._handlers: dict[int, Any] = {}
 
@@ -64,20 +68,23 @@ class Keeper:
         """Before any work, refuse what cannot be resumed, and do not lose what can."""
         if self.path is None:
             return
-        CHECKPOINT.check_replaceable(self.path, "Delete or move it")
-        if not CHECKPOINT.holds(self.path):
-            if self.run.resume:
-                note(f"There is no {self.path}, so training starts from the beginning.")
+        if self.run.force and not self.run.resume:
             return
-        with CHECKPOINT.opening(self.path, verify=self.run.resume):
+        try:
+            OutputFolder(self.path, CHECKPOINT).check()
+        except InputError as error:
+            raise InputError(f"{str(error).rpartition('. ')[0]}. Delete or move it.") from None
+        if not CHECKPOINT.holds(self.path):
+            return
+        with CHECKPOINT.opening(self.path, verify=self.run.resume) as manifest:
             stored = json.loads((self.path / RUN).read_bytes())
-            position, self._earlier = Position(**stored["position"]), stored["identity"]
+            position, self.earlier = Position(**stored["position"]), stored["identity"]
         if self.run.resume:
-            self.found = position
+            self.found, self.is_old = position, manifest["version"] == 1
         elif position.seconds >= PRECIOUS:
             raise InputError(
                 f"{self.path} holds {position.seconds / 60:,.0f} minutes of an unfinished run. "
-                "Pass --resume to continue it, or delete it to start again."
+                "Pass --resume to continue it, or --force to start again."
             )
         else:
             note(f"Starting from the beginning. With --resume, {self.path} would be continued.")
@@ -85,7 +92,7 @@ class Keeper:
     def identify(self, identity: dict[str, Any]) -> None:
         """Say what is being trained, which must be what the checkpoint holds."""
         self.identity = identity
-        if self.found and (differing := differences(self._earlier, identity)):
+        if self.found and (differing := differences(self.earlier, identity)):
             raise InputError(
                 f"{self.path} was trained {differing}. Resume with the same corpus and "
                 "settings, or delete it to start again."
@@ -105,7 +112,7 @@ class Keeper:
         if self.path is None:
             return False
         try:
-            with CHECKPOINT.writing(self.path) as (folder, _):
+            with OutputFolder(self.path, CHECKPOINT, self.run.force).writing() as (folder, _):
                 run = {"identity": self.identity, "position": asdict(position)}
                 (folder / RUN).write_text(json.dumps(run, indent=2))
                 for number, array in enumerate(state):
@@ -148,12 +155,19 @@ class Keeper:
                 signal.raise_signal(self.signal)
 
 
+def _checkpoint_of(output: Path) -> Path:
+    """Beside the output, unless that is a volume, beside which nothing would last."""
+    beside = output.with_name(f"{output.name}.checkpoint")
+    return output / INNER_CHECKPOINT if is_anchored(output) and not beside.exists() else beside
+
+
 def _write_state(path: Path, array: Array) -> None:
     write_table(path, tuple(array.shape), lambda part: on_host(array[part]))
 
 
 def differences(theirs: dict[str, Any], ours: dict[str, Any]) -> str:
     """How another run's identity differs from ours, to follow "trained"; empty if it does not."""
+    theirs = {"spelling": ours["spelling"]} | theirs  # which older formats do not record
     names = [name for name in theirs | ours if theirs.get(name) != ours.get(name)]
     for name in filter(FINGERPRINTS.__contains__, names):
         return FINGERPRINTS[name]

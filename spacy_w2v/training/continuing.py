@@ -27,6 +27,7 @@ class Start:
     """Earlier vectors, and what of them can train."""
 
     def __init__(self, old: WordVectors) -> None:
+        old.verify()
         self.old = old
         is_floret = old.subwords is not None and old.subwords.hashing.scheme == "floret"
         self.subwords = old.subwords if is_floret else None
@@ -58,12 +59,14 @@ class Start:
     def text_options(self, given: dict[str, Any]) -> dict[str, Any]:
         """Raw text is prepared as the earlier text was, unless other options are given."""
         lexicon, given = self.old.lexicon, {k: v for k, v in given.items() if v is not None}
-        own: dict[str, Any] = {"keep_case": not lexicon.folded, "phrase_list": lexicon.phrases}
+        own: dict[str, Any] = {"phrase_list": lexicon.phrases}
         chosen = any(map(given.get, ("lang", "model", "pretokenized")))
         if not chosen and lexicon.tokenization != Tokenization():
             how = lexicon.tokenization
             own |= {"pretokenized": True} if how.whitespace else {"model": how.pipeline()}
-        return {name: value for name, value in own.items() if value} | given
+            own |= {"lang": how.lang} if how.whitespace and how.lang != "en" else {}
+        own = {name: value for name, value in own.items() if value}
+        return own | {"keep_case": not lexicon.folded} | given
 
     @property
     def hashing(self) -> Hashing | None:
@@ -84,14 +87,19 @@ class Start:
         is_ours = self.record and ("init" not in settings or settings["use"] != "input")
         if self.subwords or is_ours:
             return 1.0
-        return 2.0 ** round(math.log2(USUAL_LENGTH / np.median(self.old.norms)))
+        return 2.0 ** round(
+            math.log2(
+                USUAL_LENGTH
+                / (np.median(self.old.norms[self.old.filled]) if self.old.filled.any() else 1)
+            )
+        )
 
     def check(self, lexicon: Lexicon) -> None:
         if self.subwords and lexicon.folded != self.old.lexicon.folded:
-            remedy = "without" if self.old.lexicon.folded else "with"
+            remedy = "--fold-case" if self.old.lexicon.folded else "--keep-case"
             raise InputError(
                 "The corpus and the initial subwords treat letter case differently. Prepare the "
-                f"text {remedy} --keep-case."
+                f"text with {remedy}."
             )
 
     def _own_rows(self, lexicon: Lexicon) -> np.ndarray:
@@ -105,6 +113,7 @@ class Start:
     def initialise(self, kernel: Any, lexicon: Lexicon, settings: Settings) -> None:
         """A word that shared another's row, as `King` or in a pruned table, starts from that."""
         rows = self._own_rows(lexicon)
+        rows[~np.append(self.old.filled, False)[rows]] = -1  # zeros are no vector
         for place in np.flatnonzero(rows < 0).tolist():
             row = self.old.find(lexicon.words[place])
             rows[place] = -1 if row is None else row
@@ -138,6 +147,8 @@ class Start:
         lexicon = Lexicon(
             *(words, counts, {key: row for key, row in spellings.items() if key not in taken}),
             *(old.folded, new.tokenization, tuple(sorted({*old.phrases, *new.phrases}))),
+            plain=new.plain,
+            unranked=old.unranked or bool(len(added)),
         )
         inputs, outputs = np.zeros((2, len(words), trained.dim), np.float32)
         inputs[: len(old.words)] = self.record.inputs if self.record else self.old.matrix

@@ -37,8 +37,8 @@ COMMON = {"method", "dim", "min_count", "seed", "backend", "device", "workers", 
 DIM = 100
 MIN_COUNTS = ((1_000_000, 5), (100_000, 3), (10_000, 2), (0, 1))  # from this many tokens on
 # The threshold that suits a large vocabulary would throw away nearly all of a text with a small
-# one. So the first is taken that leaves most words alone and keeps this share of the tokens. No word
-# counts for more than LARGEST_VOTE of those, or a filler would keep itself from being thinned.
+# one. So the first is taken that leaves most words alone and keeps this share of the tokens. No
+# word counts for more than LARGEST_VOTE of those, or a filler would keep itself unthinned.
 SAMPLES, LEAST_KEPT = (5e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 0.0), 0.4
 LARGEST_VOTE = 0.01
 # Small corpora need more passes: 8 at 20M tokens (GloVe 15), in proportion to size ** -0.25.

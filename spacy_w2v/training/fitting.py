@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from unicodedata import is_normalized
 
 from spacy_w2v.corpus.store import END, Corpus
 from spacy_w2v.errors import InputError
@@ -20,9 +21,7 @@ from spacy_w2v.vectors.subwords import Subwords
 from spacy_w2v.vectors.table import WordVectors
 
 
-def planned(
-    corpus: Corpus, settings: Settings, progress: bool, start: Start | None, team: Team
-) -> Job:
+def planned(corpus: Corpus, settings: Settings, start: Start | None, team: Team) -> Job:
     """Complete the settings, and refuse what cannot be trained."""
     settings = completed(settings, corpus)
     words = int((corpus.counts >= settings.min_count).sum())
@@ -40,15 +39,18 @@ def planned(
     if settings.subwords:
         if corpus.manifest["options"]["pos"]:
             raise InputError("spaCy would hash words without their tags. Prepare without --pos.")
-        lexicon = replace(lexicon, spellings={})  # a word's vector follows from its letters
+        # A word's vector follows from its letters. These show that spaCy must normalise them.
+        odd = {key: row for key, row in lexicon.spellings.items() if not is_normalized("NFC", key)}
+        lexicon = replace(lexicon, spellings=odd)
     if start:
         start.check(lexicon)
-    job = Job(corpus, lexicon, settings, start, team)
-    if progress:
-        ranks = f"; {team.size} ranks train" * (team.size > 1)
-        note(f"{corpus.size:,} tokens; {words:,} words get a vector{ranks}.")
-        note("Settings: " + " ".join(f"{name}={value}" for name, value in job.used.items()))
-    return job
+    return Job(corpus, lexicon, settings, start, team)
+
+
+def announce(job: Job) -> None:
+    ranks = f"; {job.team.size} ranks train" * (job.team.size > 1)
+    note(f"{job.corpus.size:,} tokens; {len(job.counts):,} words get a vector{ranks}.")
+    note("Settings: " + " ".join(f"{name}={value}" for name, value in job.used.items()))
 
 
 def fit(job: Job, keeper: Keeper, progress: bool) -> WordVectors:
@@ -70,11 +72,17 @@ def fit(job: Job, keeper: Keeper, progress: bool) -> WordVectors:
         subwords = Subwords(job.hashing, learned.inputs)
         inputs = subwords.means(job.bags)
     record = Record(
-        *(inputs, learned.outputs, job.used, learned.losses),
-        *(job.corpus.size, seconds, values, learned.items),
+        *(inputs, learned.outputs, job.used, learned.losses, job.corpus.size, seconds),
+        singular_values=values,
+        items=learned.items,
+        identity=job.identity,
     )
     vectors = WordVectors(job.lexicon, record=record, subwords=subwords)
-    return job.start.merged(vectors) if job.start else vectors
+    vectors = job.start.merged(vectors) if job.start else vectors
+    if subwords or not job.lexicon.phrases:
+        return vectors
+    rows = [*map(vectors.lexicon.find, job.lexicon.words)]
+    return WordVectors(job.corpus.with_phrase_words(vectors.lexicon, rows), record=vectors.record)
 
 
 def _check_contexts(corpus: Corpus, words: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_w2v.corpus.store import TOKENS, Corpus
+from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.kernels.batch import Array, Bags, Rule, Table
 from spacy_w2v.lexicon import Lexicon
 from spacy_w2v.models.cooccurrence import Cooccurrences, counted, kept_tokens
@@ -20,6 +20,8 @@ from spacy_w2v.training.team import Team
 from spacy_w2v.vectors.record import Items
 from spacy_w2v.vectors.subwords import Hashing
 from spacy_w2v.vectors.tree import huffman_paths
+
+FREE = ("workers", "device", "init")  # settings that may differ between a run and its sequel
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,11 @@ class Job:
     @property
     def identity(self) -> dict[str, Any]:
         """What must agree between a checkpoint and its sequel, and between ranks."""
-        files, free = self.corpus.manifest["files"], ("workers", "device", "init")
         return {
-            "corpus": [files[name]["sha256"] for name in (TOKENS, "words.json")],
+            "corpus": self.corpus.fingerprint,
+            "spelling": self.corpus.spelling,
             "start": self.start and self.start.fingerprint,
-            **{name: value for name, value in self.used.items() if name not in free},
+            **{name: value for name, value in self.used.items() if name not in FREE},
         }
 
     @cached_property

@@ -14,15 +14,17 @@ from spacy_w2v.corpus.store import TOKENS, Corpus
 from spacy_w2v.errors import InputError, TritonError
 from spacy_w2v.files import PathLike
 from spacy_w2v.machine import launched
+from spacy_w2v.manifests import CORPUS, VECTORS
 from spacy_w2v.options import checked, declared
-from spacy_w2v.outputs import VECTORS
+from spacy_w2v.outputs import OutputFolder
 from spacy_w2v.progress import note
 from spacy_w2v.training.backends import placed
 from spacy_w2v.training.capacity import check_disk
 from spacy_w2v.training.checkpoints import Keeper
 from spacy_w2v.training.continuing import Start
 from spacy_w2v.training.defaults import check_combination
-from spacy_w2v.training.fitting import fit, planned
+from spacy_w2v.training.fitting import announce, fit, planned
+from spacy_w2v.training.results import check_output, finished, save_or_rescue
 from spacy_w2v.training.settings import RunSettings, Settings, read_config
 from spacy_w2v.training.team import Team
 from spacy_w2v.vectors.table import WordVectors
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from spacy_w2v.models.matrices import CountMatrix
 
 TEXT_OPTIONS = declared(TextSettings).keys() - declared(Settings).keys()
+TEXT_INPUTS = ("model", "phrase_list")
 RUN_OPTIONS = declared(RunSettings).keys()
 
 
@@ -62,32 +65,48 @@ def train(
             from spacy_w2v.training.ranks import joined
 
             team = stack.enter_context(joined(settings.device, settings.workers))
-        path = None if output is None or team.rank else Path(output)
-        progress, keeper, scratch = progress and not team.rank, Keeper(path, run), None
+        folder = (
+            None if output is None or team.rank else OutputFolder(Path(output), VECTORS, run.force)
+        )
+        progress, keeper = progress and not team.rank, Keeper(folder.path if folder else None, run)
         stack.enter_context(keeper.watching())
-        if path:
-            VECTORS.check_replaceable(path)
-            scratch = stack.enter_context(claiming(path))
+        scratch = None
+        if folder:
+            check_output(folder, [source, config, asked.init, *map(text.get, TEXT_INPUTS)])
+            scratch = stack.enter_context(claiming(folder.path))
             keeper.check()
-        corpus = stack.enter_context(_corpus(source, text, start, settings, progress, scratch))
+        # Work that an earlier release began goes on with that release's words and default.
+        is_old, old_sample = team.gathered((keeper.is_old, keeper.earlier.get("sample")))[0]
+        if is_old and settings.sample is None:
+            settings = replace(settings, sample=old_sample)
+        plain = is_old or bool(start and start.subwords and start.old.lexicon.plain)
+        corpus = stack.enter_context(
+            _corpus(source, text, start, settings, progress, scratch, plain)
+        )
 
         def fitted(settings: Settings) -> WordVectors:
-            job = replace(planned(corpus, settings, progress, start, team), scratch=scratch)
-            if path:
-                check_disk(job.settings, len(job.counts), path)
-            return fit(job, keeper, progress)
+            job = replace(planned(corpus, settings, start, team), scratch=scratch)
+            resumes = folder and run.resume and not keeper.found
+            done = team.gathered(finished(folder.path, job) if folder and resumes else None)[0]
+            if done is not None:
+                return done
+            if progress:
+                announce(job)
+            if folder:
+                check_disk(job.settings, len(job.counts), folder.path)
+            vectors = fit(job, keeper, progress)
+            if folder:
+                save_or_rescue(vectors, folder)
+                keeper.discard()
+            return vectors
 
         try:
-            vectors = fitted(settings)
+            return fitted(settings)
         except TritonError as error:
             if asked.backend != "auto" or together:
                 raise InputError(f"{error} Use --backend torch, which is slower.") from None
             note(f"{error} Training with torch instead, which is slower.")
-            vectors = fitted(replace(settings, backend="torch"))
-        if path:
-            vectors.save(path, "native")
-            keeper.discard()
-    return vectors
+            return fitted(replace(settings, backend="torch"))
 
 
 def count_matrix(
@@ -105,7 +124,10 @@ def count_matrix(
         raise InputError(f"{method} has no matrix. Choose ppmi, lsa, pair-pattern or glove.")
     settings = placed(replace(asked, device="cpu"))
     with _corpus(source, text, None, settings, progress, None) as corpus:
-        return weighted_matrix(planned(corpus, settings, progress, None, Team()))
+        job = planned(corpus, settings, None, Team())
+        if progress:
+            announce(job)
+        return weighted_matrix(job)
 
 
 def _taken(options: dict[str, Any], names: Any) -> dict[str, Any]:
@@ -138,18 +160,23 @@ def _corpus(
     settings: Settings,
     progress: bool,
     scratch: Path | None,
+    plain: bool = False,
 ) -> Iterator[Corpus]:
     """Raw text is prepared in `scratch`, or else in the system's temporary folder."""
     if path := _prepared(source):
-        if given := sorted(name for name, value in text.items() if value):
+        corpus, given = Corpus.open(path), sorted(name for name, value in text.items() if value)
+        given += ["keep_case"] * (text.get("keep_case") is False and not corpus.manifest["folded"])
+        if given:
             raise InputError(f"{path} is already prepared, so {given[0]} cannot apply to it.")
-        yield Corpus.open(path)
+        yield corpus
         return
-    from spacy_w2v.corpus.preparing import prepare
+    from spacy_w2v.corpus.preparing import write_corpus
 
     text = (start.text_options(text) if start else text) | {"workers": settings.workers}
     with tempfile.TemporaryDirectory("", "spacy_w2v.", scratch, True) as folder:
-        yield prepare(source, Path(folder, "corpus"), progress=progress, **text)
+        yield write_corpus(
+            source, OutputFolder(Path(folder, "corpus"), CORPUS), progress, text, plain
+        )
 
 
 def _prepared(source: Any) -> Path | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import reading
+from spacy_w2v.files import lines_of
 from spacy_w2v.options import USES, checked, option
 
 SECTION = "train"
@@ -55,7 +55,12 @@ class Settings:
 class RunSettings:
     """How a run is kept safe. These change no result."""
 
-    resume: bool = option(False, bool, "Continue from the checkpoint beside the output.")
+    resume: bool = option(
+        False, bool, "Continue from the checkpoint, or keep a finished run's vectors."
+    )
+    force: bool = option(
+        False, bool, "Replace an output that is not ours, or a long run's checkpoint."
+    )
     checkpoint_every: float = option(600.0, float, "Seconds between checkpoints.", least=0)
 
 
@@ -64,14 +69,13 @@ def read_config(path: Path) -> dict[str, Any]:
     parser = configparser.ConfigParser(
         interpolation=None, inline_comment_prefixes="#", default_section=""
     )
+    lines = [line.strip() for line in lines_of(path, "utf-8")]
     try:
-        with reading(path):
-            lines = [line.strip() for line in path.read_text(encoding="utf-8-sig").splitlines()]
         parser.read_file(lines, str(path))
-    except (configparser.Error, UnicodeError) as error:
+    except configparser.Error as error:
         reason = " ".join(str(error).split())
         raise InputError(
-            f"{path} should be UTF-8, with `name = value` lines under [{SECTION}]. {reason}"
+            f"{path} should have `name = value` lines under [{SECTION}]. {reason}"
         ) from None
     if parser.sections() != [SECTION]:
         found = ", ".join(f"[{section}]" for section in parser.sections()) or "none"

@@ -1,18 +1,22 @@
 """Centring, and removing the directions that all vectors share (Mu and Viswanath, 2018)."""
 
+from typing import Any
+
 import numpy as np
 
 from spacy_w2v.errors import InputError
 from spacy_w2v.vectors.queries import check_count
-from spacy_w2v.vectors.record import Matrix
+from spacy_w2v.vectors.record import ROWS_AT_ONCE, Matrix
 
-ROWS_AT_ONCE = 16_384
+ROUNDING = 1e-6  # of the largest variance, in float32 products
 
 
-def centered(tables: list[Matrix], components: int) -> list[Matrix]:
-    """Copies less the first one's mean, with nothing along its first principal components."""
-    mean = tables[0].mean(0, np.float64).astype(np.float32)
-    results = [np.asarray(table) - mean for table in tables]
+def centered(matrix: Matrix, filled: Any, others: list[Matrix], components: int) -> list[Matrix]:
+    """Copies of the matrix and the `others`, less the mean of its `filled` rows and with nothing
+    along their first principal components. Its rows of zeros stay zeros."""
+    mean = (matrix.sum(0, np.float64) / max(1, filled.sum())).astype(np.float32)
+    results = [np.asarray(table) - mean for table in (matrix, *others)]
+    results[0][~filled] = 0
     remove_components(results[0], components, *results[1:])
     return results
 
@@ -22,13 +26,16 @@ def remove_components(matrix: Matrix, count: int, *others: Matrix) -> None:
     check_count("components", count, least=0)
     if not count:
         return
-    if count >= min(matrix.shape):
+    gram = np.zeros((matrix.shape[1],) * 2)
+    for part in _parts(matrix):
+        gram += part.T @ part
+    values, vectors = np.linalg.eigh(gram)
+    if values[:-count].sum() <= ROUNDING * values[-1]:
         raise InputError(
-            f"Removing {count} components from {len(matrix):,} vectors of {matrix.shape[1]} "
-            "dimensions would leave nothing. Remove fewer."
+            f"Removing {count} components from {matrix.any(1).sum():,} vectors of "
+            f"{matrix.shape[1]} dimensions would leave nothing. Remove fewer."
         )
-    gram = sum((part.T @ part).astype(np.float64) for part in _parts(matrix))
-    top = np.linalg.eigh(gram)[1][:, -count:].astype(np.float32)
+    top = vectors[:, -count:].astype(np.float32)
     for part in _parts(matrix, *others):
         part -= (part @ top) @ top.T
 

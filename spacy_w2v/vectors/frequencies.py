@@ -1,19 +1,21 @@
 """How common each word is, for sampling, weighting and pruning."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_w2v.errors import InputError, warn
+from spacy_w2v.errors import InputError
+from spacy_w2v.lexicon import Lexicon
 
 if TYPE_CHECKING:
     from spacy_w2v.vectors.table import WordVectors
 
 NOISE_POWER = 0.75
-JUDGED_FROM, TOP = 10_000, 200  # words
-IN_ANY_LANGUAGE = ("the", "of", "and")  # large tables have these, unless their keys are no words
+TOP, JUDGED = 100, 2000  # so many first words are compared with so many of the rest
+SHORTER, STANDARD_ERRORS = 0.7, 4
 
 
 def noise_shares(counts: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -22,7 +24,7 @@ def noise_shares(counts: NDArray[np.int64]) -> NDArray[np.float64]:
     return mass / mass.sum()
 
 
-def shares(vectors: "WordVectors", counts: Mapping[str, float] | None) -> NDArray[np.float64]:
+def shares(vectors: "WordVectors", counts: Mapping[Any, float] | None) -> NDArray[np.float64]:
     """Each row's share of running text: by `counts`, by the vectors' own, or by Zipf's law."""
     vectors.require_words()
     weights = np.zeros(len(vectors))
@@ -34,27 +36,32 @@ def shares(vectors: "WordVectors", counts: Mapping[str, float] | None) -> NDArra
             raise InputError("counts must give some of these words a positive count.")
     elif vectors.counts is not None:
         weights += vectors.counts
-    elif _is_out_of_order(vectors):
+    elif not looks_ranked(vectors.lexicon):
         raise InputError(
-            "These vectors have no counts, and do not list their commonest words first. Give "
-            "counts: --counts TEXT, or in Python counts={word: count}."
+            "These vectors have no counts, and nothing shows that their commonest words come "
+            "first. Give counts: --counts TEXT, or in Python counts={word: count}."
         )
     else:
         weights += 1 / np.arange(1, len(vectors) + 1)
     return weights / weights.sum()
 
 
-def warn_unless_commonest_first(vectors: "WordVectors") -> None:
-    vectors.require_words()
-    if _is_out_of_order(vectors):
-        warn("These vectors do not list their commonest words first, so their first words are odd.")
+def looks_ranked(lexicon: Lexicon) -> bool:
+    """Whether the words show that they are in order of frequency.
 
-
-def _is_out_of_order(vectors: "WordVectors") -> bool:
-    """A language's commonest words are short, and not in alphabetical order."""
-    words = vectors.words
-    if len(words) < JUDGED_FROM or None in map(vectors.find, IN_ANY_LANGUAGE):
+    A language's commonest words are far shorter than the rest, and are sorted neither by spelling
+    nor by length. Keys with digits say nothing, since numbering also starts short.
+    """
+    words, cut = lexicon.words, min(TOP, len(lexicon.words) // 5)
+    top, rest = (
+        [word for word in some if not any(map(str.isdigit, word))]
+        for some in (words[:cut], words[cut :: len(words) // JUDGED + 1])
+    )
+    if lexicon.unranked or min(len(top), len(rest)) < 10:
         return False
-    sample = words[:: len(words) // 1000]
-    top_length, length = (np.mean([*map(len, some)]) for some in (words[:TOP], sample))
-    return sample == sorted(sample) or bool(top_length > 0.9 * length)
+    for key in (str, str.lower, len):
+        if np.mean([key(a) <= key(b) for a, b in pairwise(top + rest[: len(top)])]) > 0.9:  # type: ignore[operator]
+            return False
+    first, others = np.mean([*map(len, top)]), np.array([*map(len, rest)])
+    margin = STANDARD_ERRORS * others.std() / len(top) ** 0.5
+    return bool(first < min(SHORTER * others.mean(), others.mean() - margin))

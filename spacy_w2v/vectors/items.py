@@ -35,7 +35,8 @@ def search(vectors: "WordVectors", query: Any, topn: int) -> list[Hit]:
     terms = (vector / np.linalg.norm(vector))[None, None]
     rows, scores = nearest(matrix, record.items.norms, terms, min(topn + 1, len(matrix)))
     ranked = zip(rows[0].tolist(), scores[0].tolist(), strict=True)
-    return [Hit(row + 1, labels[row], score) for row, score in ranked if row != own][:topn]
+    hits = [Hit(row + 1, labels[row], s) for row, s in ranked if row != own and matrix[row].any()]
+    return hits[:topn]
 
 
 def _folded_in(vectors: "WordVectors", record: Record, query: Any) -> Matrix:

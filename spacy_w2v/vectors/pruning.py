@@ -39,7 +39,7 @@ def prune(
     share, words = shares(vectors, counts), vectors.words
     order = np.argsort(-share, kind="stable")
     # A row of zeros, as for padding, is no stand-in for a word and needs none itself.
-    kept, has_vector = order[:count], np.asarray(vectors.matrix.any(1))
+    kept, has_vector = order[:count], vectors.filled
     usable, dropped = np.flatnonzero(has_vector[kept]), order[count:][has_vector[order[count:]]]
     if not (len(usable) and len(dropped)):
         raise InputError("The rows to keep, or all the others, are zeros. Choose another number.")
@@ -56,6 +56,7 @@ def prune(
     lexicon = replace(
         vectors.lexicon,
         words=[words[row] for row in kept.tolist()],
+        unranked=False,
         counts=None if vectors.counts is None else vectors.counts[kept],
         spellings={key: place[row] for key, row in others.items() if place[row] >= 0},
     )

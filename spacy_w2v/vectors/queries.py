@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial, reduce
+from itertools import compress
 from math import inf, prod, sqrt
 from numbers import Integral, Real
 from operator import add
@@ -17,13 +18,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spacy_w2v.errors import InputError
+from spacy_w2v.lexicon import as_word
 from spacy_w2v.vectors.record import Matrix
 from spacy_w2v.vectors.search import first_term, nearest
 
 if TYPE_CHECKING:
     from spacy_w2v.vectors.table import WordVectors
 
-OPERATOR = re.compile(r"\s+([-+−])\s+")
+SIGN = re.compile("[-+−–]")
+OPERATOR = re.compile(rf"\s+({SIGN.pattern})\s+")
+LOOSE_SIGN = re.compile(rf"\s{SIGN.pattern}|{SIGN.pattern}\s")
 EPSILON = 1e-6  # in 3CosMul's divisor, as in gensim
 Neighbors = list[tuple[str, float]]
 
@@ -47,28 +51,25 @@ class Query:
         if not query.terms:
             raise InputError("The query is empty. Give a word or a vector.")
         excluded = parts.get("exclude", ())
-        for word in [excluded] if isinstance(excluded, str) else excluded:
+        for word in excluded if as_word(excluded) is None else [excluded]:
             query._exclude(vectors, word)
         return query
 
     def _exclude(self, vectors: "WordVectors", word: Any) -> None:
-        if isinstance(word, str) and (row := vectors.find(word)) is not None:
+        if (row := vectors.find(word)) is not None:
             self.rows.add(row)
 
     def _add(self, vectors: "WordVectors", term: Any, weight: float) -> None:
         term = getattr(term, "orth_", term)  # a Token
-        if isinstance(term, str):
-            parts = OPERATOR.split(term) if vectors.find(term) is None else [term]
-            for sign, word in zip(["+", *parts[1::2]], parts[::2], strict=True):
+        if (text := as_word(term)) is not None:
+            for sign, word in _signed_words(vectors, text):
                 self._exclude(vectors, word)
-                self.terms.append((vectors.direction(word), weight if sign == "+" else -weight))
-                if not self.terms[-1][0].any():
-                    raise InputError(f"The vector of {word!r} is all zeros. Give another word.")
+                self.terms.append((vectors.direction(word), sign * weight))
         elif term is not None:
             items = _listed(term, vectors.dim)
-            if _is_weighted(items):
+            if _is_weighted(vectors, items):
                 self._add(vectors, items[0], weight * items[1])
-            elif len(items) and isinstance(items[0], Real):
+            elif _is_raw(vectors, items):
                 self.terms.append((_raw(items, vectors.dim), weight))
             else:
                 for item in items:
@@ -101,10 +102,43 @@ def _listed(term: Any, dim: int) -> Any:
     return list(term)
 
 
-def _is_weighted(items: Any) -> bool:
-    """Whether this is gensim's (word or vector, weight)."""
-    pair = isinstance(items, list) and len(items) == 2
-    return pair and isinstance(items[0], str | np.ndarray) and isinstance(items[1], Real)
+def _signed_words(vectors: "WordVectors", text: str) -> list[tuple[int, str]]:
+    """A word, or the words of a sum. Subwords would give a mistyped sum a vector of its own."""
+    if vectors.lexicon.find(text) is not None:
+        return [(1, text)]
+    parts = OPERATOR.split(text)
+    for word in (word for word in parts[::2] if vectors.lexicon.find(word) is None):
+        pieces = [*filter(None, SIGN.split(word))]
+        is_sum = "+" in word and len(pieces) > 1 and None not in map(vectors.find, pieces)
+        if is_sum or LOOSE_SIGN.search(word) or (len(parts) > 1 and not word):
+            raise InputError(
+                f"{text!r} is no word and no whole sum. Put each + or - between two words, with "
+                "a space on both sides: king - man + woman"
+            )
+    signs = [1 if sign == "+" else -1 for sign in ["+", *parts[1::2]]]
+    return [*zip(signs, parts[::2], strict=True)]
+
+
+def _is_weighted(vectors: "WordVectors", items: Any) -> bool:
+    """Whether this is gensim's (word or vector, weight). An integer id needs a float's weight."""
+    if not (isinstance(items, list) and len(items) == 2 and isinstance(items[1], Real)):
+        return False
+    if isinstance(items[0], Integral):
+        return not isinstance(items[1], Integral) and (vectors.dim != 2 or items[0] in vectors)
+    return isinstance(items[0], str | np.ndarray)
+
+
+def _is_raw(vectors: "WordVectors", items: Any) -> bool:
+    """Whether these are a vector's values, and not integer ids."""
+    if not (len(items) and all(isinstance(item, Real) for item in items)):
+        return False
+    if not all(isinstance(item, Integral) for item in items):
+        return True
+    if len(items) == vectors.dim and None not in map(vectors.find, items):
+        raise InputError(
+            f"{items!r:.60} could be ids or a vector. Give ids as strings, or a vector as floats."
+        )
+    return len(items) == vectors.dim
 
 
 def _raw(numbers: Any, dim: int) -> Matrix:
@@ -168,7 +202,7 @@ def _multiplied(positives: int, cosines: Any) -> Any:
 
 
 def _named(vectors: "WordVectors", query: Query, rows: list[int], scores: list[float]) -> Neighbors:
-    words, ranked = vectors.words, zip(rows, scores, strict=True)
+    words, ranked = vectors.words, compress(zip(rows, scores, strict=True), vectors.filled[rows])
     if vectors.lexicon.folded or not vectors.lexicon.spellings:
         return [(words[row], score) for row, score in ranked if row not in query.rows]
 

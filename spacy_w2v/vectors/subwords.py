@@ -12,6 +12,7 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
+from spacy_w2v.errors import require
 from spacy_w2v.vectors.record import Matrix
 
 FLOATS_AT_ONCE, WORDS_AT_ONCE = 1 << 18, 1 << 15
@@ -52,6 +53,7 @@ class Hashing:
         return b"".join([digest(key, self.seed)[: 4 * self.hashes] for key in keys])
 
     def _fasttext(self, word: str) -> bytes:
+        require("gensim", "Hashing as fastText does")
         from gensim.models.fasttext import ft_ngram_hashes
 
         word = word.encode(errors="replace").decode()

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from spacy_w2v.errors import InputError, suggestion, warn
 from spacy_w2v.files import PathLike
-from spacy_w2v.lexicon import Lexicon
+from spacy_w2v.lexicon import Lexicon, as_word
 from spacy_w2v.options import USES
 from spacy_w2v.vectors.components import centered
+from spacy_w2v.vectors.frequencies import looks_ranked
 from spacy_w2v.vectors.items import Hit, search
 from spacy_w2v.vectors.predicting import likeliest
 from spacy_w2v.vectors.pruning import PruningCost, prune
 from spacy_w2v.vectors.queries import Neighbors, answer
-from spacy_w2v.vectors.record import Items, Matrix, Record, has_contexts, lengths
+from spacy_w2v.vectors.record import Items, Matrix, Record, has_contexts, lengths, not_finite
 from spacy_w2v.vectors.subwords import Subwords
 from spacy_w2v.vectors.texts import embed, words_of
 
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 SUGGEST_AMONG = 100_000  # the commonest words
-Counts = Mapping[str, float] | None
+Counts = Mapping[Any, float] | None
+Word = str | int  # an integer id stands for its digits
 
 
 class UnknownWordError(InputError, KeyError):
@@ -35,11 +37,10 @@ class UnknownWordError(InputError, KeyError):
 
 
 class WordVectors:
-    """A vector for each word, commonest word first.
+    """A vector for each word.
 
-    Lookup tries the word as given, then the other spellings seen, then its lower case if case
-    was folded, then its `subwords` if there are any. Without a `matrix`, the `record` of training
-    supplies it.
+    Lookup is `Lexicon.find`, and then the `subwords` if there are any. Without a `matrix`, the
+    `record` of training supplies it.
     """
 
     def __init__(
@@ -50,9 +51,7 @@ class WordVectors:
         subwords: Subwords | None = None,
     ) -> None:
         if not isinstance(words, Lexicon):
-            words = list(words)
-            for odd in (word for word in words if not isinstance(word, str)):
-                raise InputError(f"Words must be strings; got {odd!r:.40}. Convert it with str().")
+            words = [*map(_word, words)]
         self.lexicon = words if isinstance(words, Lexicon) else Lexicon.of(words)
         self.record, self.subwords = record, subwords
         self._matrix = None if matrix is None else np.asanyarray(matrix, np.float32)
@@ -131,11 +130,44 @@ class WordVectors:
         """The row of each word and of each other spelling seen."""
         return self.lexicon.keys
 
-    def find(self, word: str) -> int | None:
-        """The word's row, if it has one."""
-        keys = self.lexicon.keys
-        row = keys.get(word)
-        return keys.get(word.lower()) if row is None and self.lexicon.folded else row
+    def find(self, word: Word) -> int | None:
+        """The word's row, if it has one. A row of zeros counts as none."""
+        key = as_word(word)
+        row = None if key is None else self.lexicon.find(key)
+        return row if row is not None and self._rows[row].any() else None
+
+    @cached_property
+    def _rows(self) -> Matrix:
+        return np.asarray(self.matrix)  # a memory map is several times slower to index
+
+    @cached_property
+    def filled(self) -> NDArray[np.bool_]:
+        """Which rows are not zeros."""
+        filled = self.norms != 1
+        filled[~filled] = self._rows[~filled].any(1)
+        return filled
+
+    def verify(self) -> None:
+        """Refuse vectors that have changed on the disk since they were saved, or are not finite."""
+        if self.lexicon.seal:
+            self.lexicon.seal.verify()
+        record = self.record
+        by_word = [record.inputs, record.outputs] if record else [self.matrix]
+        for row in (row for table in by_word for row in not_finite(table)):
+            raise InputError(
+                f"The vector of {self.words[row]!r} has a value that is not finite. Mend it."
+            )
+        for row in not_finite(self.subwords.table) if self.subwords else ():
+            raise InputError(f"Subword bucket {row} has a value that is not finite. Train again.")
+
+    def commonest_first(self) -> "WordVectors | None":
+        """These vectors in order of frequency, if their counts or their words show that."""
+        if self.counts is None:
+            return self if looks_ranked(self.lexicon) else None
+        if (np.diff(self.counts) <= 0).all():
+            return self
+        order = np.argsort(-self.counts, kind="stable")
+        return WordVectors(self.lexicon.reordered(order), self.matrix[order], None, self.subwords)
 
     def require_words(self) -> None:
         if not self.words:
@@ -161,14 +193,14 @@ class WordVectors:
             return np.zeros((len(keys), self.dim), np.float32)
         return self.subwords.vectors(keys) * np.array([*map(bool, keys)])[:, None]
 
-    def row(self, word: str) -> int:
-        if not isinstance(word, str):
-            raise UnknownWordError(f"Expected a word as a string, not {type(word).__name__}.")
-        row = self.find(word)
-        if row is None:
-            hint = suggestion(self.lexicon.fold(word), self.words[:SUGGEST_AMONG])
-            raise UnknownWordError(f"{word!r} is not among these {len(self):,} words.{hint}")
-        return row
+    def row(self, word: Word) -> int:
+        if (row := self.find(word)) is not None:
+            return row
+        key = _word(word)
+        if self.lexicon.find(key) is not None:
+            raise UnknownWordError(f"The vector of {key!r} is all zeros. Give another word.")
+        hint = suggestion(self.lexicon.fold(key), self.words[:SUGGEST_AMONG])
+        raise UnknownWordError(f"{key!r} is not among these {len(self):,} words.{hint}")
 
     def __len__(self) -> int:
         return len(self.words)
@@ -176,17 +208,21 @@ class WordVectors:
     def __iter__(self) -> Iterator[str]:
         return iter(self.words)
 
-    def __contains__(self, word: object) -> bool:
+    def __contains__(self, word: Any) -> bool:
         """Whether it has a vector, which subwords give to unknown words too."""
-        return isinstance(word, str) and (self.find(word) is not None or self._composes(word))
+        key = as_word(word)
+        return key is not None and (self.find(key) is not None or self._composes(key))
 
     def _composes(self, word: str) -> bool:
         return bool(self.subwords and self.composed([word]).any())
 
-    def __getitem__(self, word: str) -> Matrix:
-        if isinstance(word, str) and self.find(word) is None and self._composes(word):
-            return self.composed([word])[0]
-        return np.array(self.matrix[self.row(word)])
+    def __getitem__(self, word: Word) -> Matrix:
+        """A copy of the word's vector, even if the table gives it zeros."""
+        key = _word(word)
+        if self.find(key) is None and self._composes(key):
+            return self.composed([key])[0]
+        row = self.lexicon.find(key)
+        return np.array(self._rows[self.row(key) if row is None else row])
 
     def __repr__(self) -> str:
         buckets = f", {len(self.subwords.table):,} subword buckets" if self.subwords else ""
@@ -204,14 +240,14 @@ class WordVectors:
         """Copies of some rows at length 1; rows of zeros stay zero."""
         return np.asarray(self.matrix[rows]) / self.norms[rows, ..., None]
 
-    def direction(self, word: str) -> Matrix:
+    def direction(self, word: Word) -> Matrix:
         """A word's vector at length 1."""
-        if isinstance(word, str) and (row := self.find(word)) is not None:
-            return self.unit(row)
+        if self.subwords is None or self.find(word) is not None or word not in self:
+            return self.unit(self.row(word))
         vector = self[word]
         return vector / lengths(vector)
 
-    def similarity(self, first: str, second: str) -> float:
+    def similarity(self, first: Word, second: Word) -> float:
         """The cosine of two words."""
         return float(self.direction(first) @ self.direction(second))
 
@@ -249,21 +285,23 @@ class WordVectors:
             raise InputError(f"Expected a list of queries; got {queries!r:.60}.")
         return answer(self, queries, topn, method, restrict_vocab, device)
 
-    def analogy(self, a: str, b: str, c: str, topn: int = 10, *, method: str = "add") -> Neighbors:
+    def analogy(
+        self, a: Word, b: Word, c: Word, topn: int = 10, *, method: str = "add"
+    ) -> Neighbors:
         """`a` is to `b` as `c` is to what?"""
-        return self.most_similar([b, c], [a], topn, method=method)
+        return self.most_similar([_word(b), _word(c)], [_word(a)], topn, method=method)
 
-    def odd_one_out(self, words: Iterable[str]) -> str:
+    def odd_one_out(self, words: Iterable[Word]) -> Word:
         """The word furthest from the mean of all their unit vectors."""
-        words = [words] if isinstance(words, str) else list(words)
+        words = list(words) if as_word(words) is None else [_word(words)]
         if len(words) < 3:
             raise InputError(f"The odd one out needs a list of three words or more; got {words}.")
         unit = np.array([*map(self.direction, words)])
         return words[int((unit @ unit.mean(0)).argmin())]
 
-    def likely_contexts(self, word: str, topn: int = 10) -> Neighbors:
+    def likely_contexts(self, word: Word, topn: int = 10) -> Neighbors:
         """The words that a trained model most expects near this one, with their probabilities."""
-        return likeliest(self, [word], topn)
+        return likeliest(self, [_word(word)], topn)
 
     def likely_missing(self, context: Iterable[str], topn: int = 10) -> Neighbors:
         """The words that it most expects amid these, with their probabilities."""
@@ -289,7 +327,7 @@ class WordVectors:
         """These vectors less their mean and their first principal `components`."""
         self.require_words()
         buckets = [self.subwords.table] if self.subwords else []  # their means move as they do
-        matrix, *moved = centered([self.matrix, *buckets], components)
+        matrix, *moved = centered(self.matrix, self.filled, buckets, components)
         subwords = self.subwords and replace(self.subwords, table=moved[0])
         return WordVectors(self.lexicon, matrix, subwords=subwords)
 
@@ -302,18 +340,29 @@ class WordVectors:
         return WordVectors(lexicon, matrix), cost
 
     def save(
-        self, path: PathLike, format: str | None = None, *, replace_spaces: str | None = None
+        self,
+        path: PathLike,
+        format: str | None = None,
+        *,
+        replace_spaces: str | None = None,
+        force: bool = False,
     ) -> None:
-        """Write the vectors atomically, in any format that `convert` writes; "native" if unset."""
+        """Write the vectors atomically, in `format` or in the one that the suffix implies."""
         from spacy_w2v.formats.saving import save
 
-        save(self, path, format, replace_spaces)
+        save(self, path, format, replace_spaces, force)
 
     def to_spacy(self, nlp: "Language | None" = None) -> "Language":
         """Put the vectors into `nlp`, or into a blank pipeline with their tokenizer."""
         from spacy_w2v.formats.spacy_pipeline import to_spacy
 
         return to_spacy(self, nlp)
+
+
+def _word(item: Any) -> str:
+    if (word := as_word(item)) is None:
+        raise UnknownWordError(f"A word is a string or an integer id, not {item!r:.40}.")
+    return word
 
 
 def require_vectors(vectors: object) -> None:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from spacy_w2v.errors import InputError, warn
+from spacy_w2v.lexicon import as_word, has_blob
 from spacy_w2v.vectors.components import remove_components
 from spacy_w2v.vectors.frequencies import shares
 from spacy_w2v.vectors.record import Matrix
@@ -28,7 +29,7 @@ def embed(
     texts: Iterable[Any],
     weighting: str,
     components: int,
-    counts: Mapping[str, float] | None,
+    counts: Mapping[Any, float] | None,
 ) -> Matrix:
     from scipy.sparse import csr_array
 
@@ -69,22 +70,38 @@ def embed(
 
 def _split_if_many(vectors: "WordVectors", texts: Iterable[Any]) -> Iterator[Any]:
     """Phrases are merged in Docs, so with them each text goes to spaCy by itself."""
-    phrases = vectors.lexicon.phrases
-    for is_plain, run in groupby(texts, lambda text: isinstance(text, str) and not phrases):
-        some: Any = (list if is_plain else iter)(run)
-        if is_plain and sum(map(len, some)) >= WORTH_A_CACHE:
+    for is_text, run in groupby(_checked(texts), lambda text: isinstance(text, str)):
+        some: Any = (list if is_text else iter)(run)
+        is_long = is_text and (sum(map(len, some)) >= WORTH_A_CACHE or any(map(has_blob, some)))
+        if is_long and not vectors.lexicon.nlp.pipeline:
             from spacy_w2v.corpus.splitting import split_all
 
             some = split_all(some, vectors.lexicon)
         yield from some
 
 
+def _checked(items: Any) -> Iterable[Any]:
+    """A record or a data frame would give the names of its fields."""
+    if isinstance(items, bytes | Mapping) or hasattr(items, "columns") or not np.iterable(items):
+        raise InputError(
+            f"A text is a string, a list of tokens or a Doc, not {type(items).__name__}. Of "
+            "records, pass the field or column that holds the text."
+        )
+    return items
+
+
 def words_of(vectors: "WordVectors", text: Any) -> Iterable[str]:
     text = [text] if hasattr(text, "is_space") else text  # a Token
     if isinstance(text, str):
-        text = vectors.lexicon.nlp.tokenizer(text)
+        text = vectors.lexicon.nlp.tokenizer(str(text))
         for _, merge in vectors.lexicon.nlp.pipeline:  # calling `nlp` would limit the length
             text = merge(text)
-    elif not np.iterable(text) or isinstance(text, bytes):
-        raise InputError(f"A text is a string, a list of tokens or a Doc, not {text!r:.60}.")
-    return map(str, text)
+    if hasattr(text, "vocab"):
+        return [token.text for token in text]
+    return [token if type(token) is str else _token(token) for token in _checked(text)]
+
+
+def _token(token: Any) -> str:
+    if (word := as_word(getattr(token, "text", token))) is None:
+        raise InputError(f"A token is a string or an integer id, not {token!r:.40}.")
+    return word

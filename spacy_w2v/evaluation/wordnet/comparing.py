@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from spacy_w2v.errors import NotInstalledError, warn
 from spacy_w2v.evaluation.datasets import Pairs, benchmarks
 from spacy_w2v.evaluation.outcomes import Vocabulary
 from spacy_w2v.evaluation.scores import SIMILARITY_WORDS
@@ -46,8 +47,14 @@ class WordNet(Thesaurus):
     def ratings(self, vectors: WordVectors, **files: Any) -> dict[str, Agreement]:
         """Each measure against people's ratings. `files` are as for `evaluate`."""
         require_vectors(vectors)
-        vocabulary = Vocabulary(vectors, SIMILARITY_WORDS, case_sensitive=False)
-        rated = {name: one for name, one in benchmarks(**files).items() if isinstance(one, Pairs)}
+        vocabulary = Vocabulary.commonest(vectors, SIMILARITY_WORDS, case_sensitive=False)
+        try:
+            rated = {
+                name: one for name, one in benchmarks(**files).items() if isinstance(one, Pairs)
+            }
+        except NotInstalledError as error:
+            warn(f"There are no ratings to compare with. {error}.")
+            return {}
         return {name: agreement(self, vocabulary, one) for name, one in rated.items()}
 
     def retrofit(self, vectors: WordVectors, rounds: int = 10) -> tuple[WordVectors, Change]:

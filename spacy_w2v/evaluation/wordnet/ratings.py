@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_w2v.evaluation.datasets import Pairs
-from spacy_w2v.evaluation.measures import ranks, statistic
+from spacy_w2v.evaluation.measures import is_enough, ranks, statistic
 from spacy_w2v.evaluation.outcomes import Vocabulary
 from spacy_w2v.evaluation.wordnet.thesaurus import MEASURES, Thesaurus
 
@@ -47,7 +47,8 @@ def agreement(wordnet: Thesaurus, vocabulary: Vocabulary, benchmark: Pairs) -> A
         way: np.array([wordnet.similarity(*pair, way) for pair in pairs]) for way in MEASURES
     }
     measures["one-hot"] = np.array([a.lower() == b.lower() for a, b in pairs], float)
-    scores = {name: statistic(values, people) for name, values in measures.items()}
+    enough = is_enough(len(kept), len(cosines))
+    scores = {name: statistic(v, people) if enough else None for name, v in measures.items()}
     if len(kept) < 2:
         return Agreement(len(kept), len(cosines), scores, [], [])
     ones = np.ones((1, len(kept)))

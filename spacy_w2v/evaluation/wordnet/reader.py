@@ -1,8 +1,10 @@
 """Finding WordNet's files and opening them with nltk."""
 
 import io
+import re
 import warnings
 import zipfile
+from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ SYSTEM_FOLDERS = (
     "/usr/local/WordNet-3.0/dict",
 )
 IN_NLTK = ("corpora/wordnet/", "corpora/wordnet.zip/wordnet/")
+HYPERNYM = re.compile(rb" @i? (\d{8}) [nv] ")
 HOW_TO_GET = "Run `python -m nltk.downloader wordnet` or `apt install wordnet-base`"
 # The names of WordNet 3's lexicographer files, by number. Debian's package lacks the list.
 NOUNS = (
@@ -44,7 +47,9 @@ class Reader(WordNetCorpusReader):
         if file == "lexnames":
             return io.StringIO("".join(f"{n} {name} 0\n" for n, name in enumerate(LEXNAMES)))
         with self.abspath(file).open() as stream:  # nltk's own decoder is several times slower
-            return io.TextIOWrapper(io.BytesIO(stream.read()), "utf-8", newline="\n")
+            data = stream.read()
+        data = _without_cycles(data) if file in ("data.noun", "data.verb") else data
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="\n")
 
     def get_version(self) -> str:
         """nltk asks for this at each comparison of two senses."""
@@ -67,6 +72,30 @@ class Reader(WordNetCorpusReader):
     def lemma_senses(self) -> dict[str, dict[str, list[int]]]:
         """Each lower-case lemma's synset offsets by part of speech, without parsing a synset."""
         return self._lemma_pos_offset_map
+
+
+def _without_cycles(data: bytes) -> bytes:
+    """Void a link in each cycle of hypernyms, which nltk would follow for ever. Princeton's
+    WordNet 3.0 has one, between `inhibit` and `restrain`. No byte moves, as links are offsets."""
+    parents = defaultdict(list)
+    for link in HYPERNYM.finditer(data):
+        start = data.rfind(b"\n", 0, link.start()) + 1
+        parents[data[start : start + 8]].append((link[1], link.start() + 1))
+    mended, is_open = bytearray(data), {}
+
+    def visit(sense: bytes) -> None:
+        is_open[sense] = True
+        for parent, place in parents.get(sense, ()):
+            if parent not in is_open:
+                visit(parent)
+            elif is_open[parent]:
+                mended[place] = ord("?")
+        is_open[sense] = False
+
+    for sense in parents:
+        if sense not in is_open:
+            visit(sense)
+    return bytes(mended)
 
 
 def open_reader(path: Path | None) -> Reader:

@@ -52,7 +52,7 @@ def _links(wordnet: Thesaurus, vectors: WordVectors) -> set[tuple[int, int]]:
     for lemma, senses in wordnet.reader.lemma_senses().items():
         forms = (lemma, lemma.replace("_", " "), lemma.title())
         row = next((row for row in map(vectors.find, forms) if row is not None), None)
-        if row is not None and vectors.matrix[row].any():
+        if row is not None:
             for pos in PARTS_OF_SPEECH:
                 for offset in _own_senses(wordnet, lemma, pos, senses.get(pos, [])):
                     members[pos, offset].add(row)

@@ -10,7 +10,6 @@ import numpy as np
 from spacy_w2v.errors import InputError
 from spacy_w2v.evaluation.measures import ranks
 from spacy_w2v.evaluation.wordnet.thesaurus import PARTS_OF_SPEECH, RELATIONS, Thesaurus
-from spacy_w2v.vectors.frequencies import warn_unless_commonest_first
 from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors
 
@@ -79,8 +78,12 @@ class _Tally:
 
 def survey(wordnet: Thesaurus, vectors: WordVectors, words: int, topn: int) -> Survey:
     check_count("words", words)
-    warn_unless_commonest_first(vectors)
-    vectors = vectors.first(words)
+    vectors.require_words()
+    ranked = vectors.commonest_first()
+    if ranked is None and len(vectors) > words:  # then an even spread is the fair sample
+        spread = np.argsort(np.arange(len(vectors)) % -(-len(vectors) // words), stable=True)
+        vectors = WordVectors(vectors.lexicon.reordered(spread), vectors.matrix[spread])
+    vectors = (vectors if ranked is None else ranked).first(words)
     names, unit = vectors.words, vectors.unit(slice(None))
     rows = [row for row, word in enumerate(names) if word in wordnet and unit[row].any()]
     if len(rows) < 2:
@@ -92,7 +95,7 @@ def survey(wordnet: Thesaurus, vectors: WordVectors, words: int, topn: int) -> S
     draws = np.random.default_rng(0).integers(
         len(names) - 1, size=(len(rows), len(max(nearest, key=len)))
     )
-    band_of = _bands(len(names))
+    band_of = _bands(len(names), () if ranked is None else BANDS)
     tallies: dict[str, _Tally] = defaultdict(_Tally)
     for row, found, drawn in zip(rows, nearest, draws.tolist(), strict=True):
         word = names[row]
@@ -128,8 +131,8 @@ def _partners(
     }
 
 
-def _bands(count: int) -> Callable[[int], str]:
-    ends = [*(end for end in BANDS if end < count), count]
+def _bands(count: int, bands: tuple[int, ...]) -> Callable[[int], str]:
+    ends = [*(end for end in bands if end < count), count]
     names = [
         f"words {start + 1:,} to {end:,}" for start, end in zip([0, *ends], ends, strict=False)
     ]

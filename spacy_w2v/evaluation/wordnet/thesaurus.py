@@ -86,7 +86,7 @@ class Thesaurus:
 
     def _find_ancestors(self, sense: Synset) -> set[str]:
         found, waiting = set(), _parents(sense)
-        while waiting:  # the verbs have a cycle
+        while waiting:
             parent = waiting.pop()
             if parent.name() not in found:
                 found.add(parent.name())

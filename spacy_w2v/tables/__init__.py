@@ -1,0 +1,1 @@
+"""The one reader of tables: CSV in any dialect, JSON and Parquet."""

@@ -1,0 +1,145 @@
+"""One step's view of a workflow: which text and settings hold, and what is already made."""
+
+import hashlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import spacy_w2v
+from spacy_w2v.corpus.settings import TextSettings
+from spacy_w2v.errors import InputError
+from spacy_w2v.files import gensim_data
+from spacy_w2v.manifests import CORPUS, VECTORS, described
+from spacy_w2v.options import declared
+from spacy_w2v.workflow.journal import Journal
+from spacy_w2v.workflow.variables import (
+    LOADING,
+    TEXT,
+    TRAINING,
+    StepSettings,
+    Variables,
+    in_project,
+)
+
+SAMPLE = "enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
+DEFAULT_CONFIG = Path("configs/skipgram.cfg")
+MODEL = {"corpus", "config", *TEXT, *TRAINING} - {"workers", "device"}  # what vectors depend on
+NAME_IT = "Name the text with --vars.corpus PATH, or choose another --vars.output."
+
+
+class Run:
+    """Naming a corpus starts afresh. Otherwise the output's variables fill in those not given."""
+
+    def __init__(self, given: Variables) -> None:
+        self.given = {name: value for name, value in given.items() if value is not None}
+        self.output = Path(given.get("output") or "output")
+        self.corpus, self.vectors = self.output / "corpus", self.output / "vectors"
+        self.journal, self.project = Journal(self.output), in_project()
+        kept, named = self.journal.variables, given.get("corpus")
+        is_projects = named and Path(named) == Path(str(self.project.get("corpus"))).expanduser()
+        if named and not (is_projects and named == kept.get("corpus")):
+            kept = {}
+        if not named and not self.journal.entry("train"):
+            kept = kept | self._trained_with()
+        merged = kept | given | {"corpus": named or kept.get("corpus")}
+        self.variables = {name: value for name, value in merged.items() if value is not None}
+        self.step = StepSettings(**self.of(declared(StepSettings)))
+        self.force = bool(given.get("force"))
+
+    def of(self, names: Any) -> Variables:
+        return {name: value for name, value in self.variables.items() if name in names}
+
+    def _trained_with(self) -> Variables:
+        manifest = VECTORS.manifest_of(self.vectors) or {}
+        settings = manifest.get("training", {}).get("settings", {})
+        return {name: value for name, value in settings.items() if name in MODEL}
+
+    def remembering(self) -> Any:
+        """What `project.yml` sets is not kept, so that deleting it there has its effect."""
+        return self.journal.remembering(
+            self.of({*MODEL, "name"} - self.project.keys() | {"corpus"})
+        )
+
+    def text_to_prepare(self) -> tuple[Path, Any] | None:
+        """The text and the journal's inputs for it, unless the prepared corpus will do."""
+        from spacy_w2v.corpus.sources import find_files
+
+        options = asdict(TextSettings.of(self.of(TEXT - {"workers"})))
+        entry, is_named = self.journal.entry("prepare"), "corpus" in self.given
+        if not (is_named or entry) and CORPUS.holds(self.corpus):
+            for name in self.given.keys() & TEXT - {"workers"}:
+                raise InputError(f"{name} needs the text that {self.corpus} came from. {NAME_IT}")
+            return None
+        if not (is_named or entry or self.step.corpus) and VECTORS.holds(self.vectors):
+            raise InputError(f"The text that {self.vectors} came from is not known. {NAME_IT}")
+        path = Path(self.step.corpus) if self.step.corpus else gensim_data(SAMPLE)
+        same = entry and entry["inputs"][:2] == [self.step.corpus, options]
+        if same and not (is_named or path.exists()):
+            return None
+        files = [
+            *find_files(path),
+            *(Path(options["model"]).rglob("*") if options["model"] else ()),
+        ]
+        files += [Path(options["phrase_list"])] if options["phrase_list"] else []
+        # spaCy would read a whole corpus into memory to see whether it had changed.
+        inputs = [self.step.corpus, options, spacy_w2v.__version__, _stamp(files)]
+        is_current = all(map(Path.exists, files)) and not any(map(Path.is_fifo, files))
+        return None if is_current and self.journal.is_current("prepare", inputs) else (path, inputs)
+
+    def config(self) -> Path | None:
+        default = DEFAULT_CONFIG if DEFAULT_CONFIG.is_file() else None
+        return Path(self.step.config) if self.step.config else default
+
+    def check_retrainable(self) -> None:
+        """Vectors that the workflow did not train are kept, unless they are of its corpus."""
+        if VECTORS.holds(self.vectors) and not (
+            "corpus" in self.given or self.journal.entry("train")
+        ):
+            self.check_from_corpus(NAME_IT)
+
+    def check_from_corpus(self, remedy: str) -> None:
+        from spacy_w2v.corpus.store import Corpus
+        from spacy_w2v.training.results import is_from
+
+        if not is_from(spacy_w2v.load(self.vectors), Corpus.open(self.corpus)):
+            raise InputError(f"{self.vectors} was not trained on {self.corpus}. {remedy}")
+
+    def trained(self, unless: tuple[str, ...] = ()) -> Path:
+        """The trained vectors, which must be those that the given variables describe."""
+        if not VECTORS.holds(self.vectors):
+            raise InputError(
+                "There are no vectors yet. Run the workflow `all`, or set --vars.vectors PATH."
+            )
+        entry = self.journal.entry("train")
+        made = (entry["inputs"] if entry else {}) | self._trained_with()
+        for name in sorted(self.given.keys() & MODEL - {*unless}):
+            value = self.given[name]
+            is_known = entry or name in TRAINING
+            asked = entry["inputs"].get(name) if entry else None
+            if is_known and value not in (asked, made.get(name, False)):
+                raise InputError(
+                    f"{self.vectors} was not trained with {name} = {value}. Run the step `train` "
+                    "with that first, or leave it out."
+                )
+        return self.vectors
+
+    def source(self, own_encoding: bool = False) -> tuple[str, dict[str, Any]]:
+        """The vectors that a step works on, and how to read them."""
+        options = {LOADING[name]: self.given[name] for name in LOADING if name in self.given}
+        if not self.step.vectors:
+            return str(self.trained(("encoding",))), options
+        names = ("lang", "use") if own_encoding else ("lang", "use", "encoding")
+        return self.step.vectors, options | {n: self.given[n] for n in names if n in self.given}
+
+    def inputs_of(self, source: str, *more: Any) -> list[Any]:
+        """What the journal compares to see whether a step on these vectors need run."""
+        path = Path(source)
+        manifest = path / VECTORS.manifest
+        state = described(manifest) if manifest.is_file() else _stamp([path, *path.rglob("*")])
+        return [spacy_w2v.__version__, source, state, *more]
+
+
+def _stamp(files: list[Path]) -> str:
+    found = [(str(file.resolve()), file.stat()) for file in files if file.is_file()]
+    facts = [(name, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for name, one in found]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()
