@@ -49,8 +49,9 @@ def test_commands_that_write_vectors(write, tmp_path, monkeypatch):
     assert converted.stderr.startswith("Warning: v.txt: duplicate")
     result("convert", "v.bin", "back.txt", "--to", "glove")
     assert Path("back.txt").read_text() == GLOVE
-    assert result("prune", "v.bin", "-o", "small", "--rows", 3)["cost"]["remapped"] == 2
-    assert "as woman" in run("prune", "v.bin", "-o", "small", "--rows", 3).stdout
+    pruning = "prune", "v.bin", "-o", "small", "--rows", 3, "--counts", write("t", "king man woman")
+    assert result(*pruning)["cost"]["remapped"] == 2
+    assert "as woman" in run(*pruning).stdout
     result("center", "v.bin", "-o", "centred.vec")
     assert np.allclose(spacy_w2v.load("centred.vec").matrix.mean(0), 0, atol=1e-6)
     result("embed", "v.bin", write("a.txt", "King, man\n\nqueen"), "-o", "a.npy")
@@ -82,12 +83,14 @@ def test_the_commands_chain_and_print_only_json_on_stdout(write, tmp_path):
         (["neighbors", "missing", "king"], "no file, folder or installed pipeline 'missing'"),
         (["evaluate", "a.txt"], "a.txt is not a vector file"),
         (["evaluate", "."], "neither a folder that train wrote"),
-        (["convert", "v.txt", "a.txt"], "a.txt was not written by spacy_w2v"),
+        (["convert", "v.txt", "a.txt"], "a.txt exists and differs from the result"),
         (["convert", "v.txt", "out", "--to", "glov"], "Did you mean 'glove'"),
         (["convert", "v.txt", "out", "--limit", "0"], "limit must be a whole number from 1"),
         (["neighbors", "v.txt", "--queries", "a.txt"], "a.txt, line 1: 'a b' is not among"),
         (["neighbors", "v.txt", "--vector", "1,2,3"], "2 finite numbers"),
         (["neighbors", "v.txt", "king", "--device", "abacus"], "cannot use the device"),
+        (["neighbors", "v.txt", "king", "-", "man", "+"], "no word and no whole sum"),
+        (["workflow", "prepare", "a.txt"], "from an earlier release"),
         (["similarity", "v.txt", "king", "quen"], "Did you mean 'queen'"),
     ],
 )
@@ -128,7 +131,9 @@ def test_the_command_line_loads_no_heavy_library_and_spacy_blank_only_the_compon
         "print(*sorted(name for name in sys.modules if name.startswith('spacy_w2v')))"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    ours = ["spacy_w2v.merging", "spacy_w2v.pipeline", "spacy_w2v.pipeline.component"]
+    ours = [
+        f"spacy_w2v.{name}" for name in ("folding", "pipeline", "pipeline.component", "runtime")
+    ]
     assert printed == "set()\nspacy_w2v " + " ".join(ours) + "\n"
 
 

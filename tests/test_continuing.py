@@ -60,9 +60,11 @@ def test_triton_freezes_rows_too(earlier):
     assert later.context[-1].any()
 
 
-def test_our_own_output_can_be_continued_in_place(earlier, tmp_path):
+def test_the_earlier_vectors_are_not_replaced(earlier, tmp_path):
     earlier.save(tmp_path / "vectors")
-    later = spacy_w2v.train(LATER, tmp_path / "vectors", init=tmp_path / "vectors", **SMALL)
+    with pytest.raises(InputError, match="holds the input"):
+        spacy_w2v.train(LATER, tmp_path / "vectors", init=tmp_path / "vectors", force=True)
+    later = spacy_w2v.train(LATER, init=tmp_path / "vectors", **SMALL)
     assert later.settings["learning_rate"] < 0.01  # so small a corpus must not undo the old one
     assert later.counts.sum() == earlier.counts.sum() + sum(map(len, LATER))
 
@@ -70,7 +72,9 @@ def test_our_own_output_can_be_continued_in_place(earlier, tmp_path):
 def test_letter_case_follows_the_earlier_vectors(tmp_path):
     cased, texts = WordVectors(["Paris", "in", "In"], np.eye(3)), [["in", "Paris", "Rome"]] * 5
     assert spacy_w2v.train(texts, init=cased).words == ["Paris", "in", "In", "Rome"]
-    later = spacy_w2v.train(spacy_w2v.prepare(texts, tmp_path / "folded"), init=cased)
+    later = spacy_w2v.train(
+        spacy_w2v.prepare(texts, tmp_path / "folded", keep_case=False), init=cased
+    )
     assert later.words == ["Paris", "in", "In", "rome"]
     assert [later.find(word) for word in ("paris", "Rome", "In")] == [0, 3, 2]
     assert (later.matrix[:3] != cased.matrix).any(1).tolist() == [True, True, False]

@@ -3,7 +3,6 @@
 import gzip
 import os
 import pickle
-import shutil
 import tracemalloc
 from itertools import product
 
@@ -147,24 +146,6 @@ def test_keys_that_share_a_row_all_reach_a_flat_file(tmp_path):
     flat = spacy_w2v.load(tmp_path / "a.txt")
     assert flat.words == trained.words
     assert all((flat[word] == pruned[word]).all() for word in ("King", "queen", "rex"))
-
-
-@pytest.mark.parametrize("format", [*WITH_WORDS[1:], "projector"])
-def test_only_our_own_unedited_output_is_replaced(tmp_path, format):
-    ours, copy = tmp_path / "ours", tmp_path / "copy"
-    VECTORS.save(ours, format)
-    VECTORS.save(ours, format)
-    if ours.is_dir():
-        shutil.copytree(ours, copy, copy_function=shutil.copy)
-        edited = ours / "notes.txt"
-    else:
-        edited = shutil.copy(ours, copy) and ours
-    with edited.open("ab") as file:
-        file.write(b"mine")
-    for path in (ours, copy):
-        with pytest.raises(InputError, match="will not be replaced"):
-            VECTORS.save(path, format)
-    assert edited.read_bytes().endswith(b"mine")
 
 
 def test_a_failed_conversion_keeps_the_earlier_output_and_the_input(write, tmp_path):

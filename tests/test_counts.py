@@ -172,3 +172,21 @@ def test_search_ranks_pairs_by_their_relation(tmp_path):
 def test_corpora_that_cannot_give_the_model(texts, options, message):
     with pytest.raises(InputError, match=message):
         spacy_w2v.train(texts, **options)
+
+
+@pytest.mark.parametrize("method", ["ppmi", "lsa", "pair-pattern"])
+def test_the_seed_makes_no_difference(monkeypatch, method):
+    monkeypatch.setattr(svd, "DENSE_UP_TO", 0)
+    texts = np.random.default_rng(0).zipf(1.3, (900, 30)).clip(max=300).tolist()
+    first, second = (spacy_w2v.train(texts, method=method, dim=4, seed=seed) for seed in (1, 2))
+    assert first.matrix.tobytes() == second.matrix.tobytes()
+
+
+def test_subsampled_counts_against_worked_numbers():
+    # Word 1 is kept half the time, so word 2 is at a distance of 1.5 from word 0.
+    text, keep = iter([np.int32([0, 1, 2, -1])]), np.float32([1, 0.5, 1])
+    with counted(text, 3, np.array([1, 0.5]), 1 << 20, 1, keep=keep) as counts:
+        (entries,) = counts.parts()
+    found = np.zeros((3, 3))
+    found[entries["row"], entries["column"]] = entries["value"]
+    assert found.tolist() == [[0, 0.5, 0.75], [0.5, 0, 0.5], [0.75, 0.5, 0]]

@@ -202,6 +202,16 @@ def test_numba_slows_frequent_rows_to_their_pace():
     assert_same(found, expected, 1e-3)
 
 
+@both_models
+def test_numba_slows_a_tile_that_one_word_crowds(cbow):
+    rule, tables, changes = Rule(cbow, 4, 5), random_tables(20), []
+    for most in (math.inf, 2):
+        kernel = CpuKernel(tables[0], rule, np.ones(1, "f"))
+        batch, kernel.most_copies = random_batch(rule, 32, 32, tiles=1), most
+        changes.append(change(kernel, tables, replace(batch, words=batch.words * 0), 0.01))
+    assert_same(changes[1], (changes[0][0] * 2 / 32, changes[0][1]), 1e-2)
+
+
 def triton_pair(dim, rule, shared=64, exact=True, bags=None, **shape):
     from spacy_w2v.kernels.gpu import TritonKernel
 

@@ -1,7 +1,5 @@
 """Batches, sums, sentence vectors, centring and pruning."""
 
-from collections import Counter
-
 import numpy as np
 import pytest
 import spacy
@@ -15,7 +13,10 @@ from spacy_w2v.vectors import search
 
 WORDS = [f"w{n}" for n in range(700)]
 MATRIX = np.random.default_rng(0).normal(0.2, 1, (len(WORDS), 9)).astype(np.float32)
-OURS, THEIRS = WordVectors(WORDS, MATRIX.copy()), KeyedVectors(9)
+OURS, THEIRS = (
+    WordVectors(Lexicon(WORDS, np.arange(700, 0, -1), folded=True), MATRIX.copy()),
+    KeyedVectors(9),
+)
 THEIRS.add_vectors(WORDS, MATRIX)
 DEVICES = [
     "cpu",
@@ -144,19 +145,16 @@ def test_pruning_remaps_to_the_nearest_kept_row_and_says_the_cost(tmp_path):
     assert (pruned.to_spacy()("W650")[0].vector == pruned["w650"]).all()
 
 
-def test_frequencies_are_not_guessed_from_a_table_in_another_order():
-    words = [*(f"word{n}" for n in range(20_000, 40_000)), "the", "of", "and"]
-    vectors = WordVectors(words, np.ones((len(words), 2)))
-    with pytest.raises(InputError, match="--counts"):
-        vectors.pruned(2)
-    assert vectors.pruned(2, counts=Counter(["of", "the", "the"]))[0].words == ["the", "of"]
-
-
 def test_padding_stands_in_for_no_word():
     vectors = WordVectors(
         ["<pad>", "a", "b", "c", "<unk>"], [[0, 0], [1, 0], [0, 1], [-1, -2], [0, 0]]
     )
-    assert vectors.pruned(3)[0].keys == {"<pad>": 0, "a": 1, "b": 2, "c": 1}
+    assert vectors.pruned(3, counts={"a": 2, "b": 1})[0].keys == {
+        "a": 0,
+        "b": 1,
+        "<pad>": 2,
+        "c": 0,
+    }
 
 
 @pytest.mark.filterwarnings("ignore::spacy_w2v.InputWarning")

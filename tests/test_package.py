@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 import spacy
 from spacy.tokens import DocBin
+from spacy.training.initialize import load_vectors_into_model
+from spacy.util import load_model_from_init_py
 
 import spacy_w2v
 from spacy_w2v import InputError, WordVectors
@@ -66,6 +68,88 @@ def test_every_case_has_the_vector_after_installing_saving_and_spacy_train(vecto
     assert [need.split(">")[0] for need in needs] == ["Requires-Dist: spacy"]
 
 
+SURVIVAL = """
+import copy, multiprocessing, pickle, sys
+import catalogue, importlib.metadata
+sys.modules["torch"] = None
+if sys.argv[1] == "without":
+    sys.modules["spacy_w2v"] = None
+    points = catalogue.AVAILABLE_ENTRY_POINTS
+    points = [p for group in points.groups for p in points.select(group=group)]
+    others = (p for p in points if not p.value.startswith("spacy_w2v"))
+    catalogue.AVAILABLE_ENTRY_POINTS = importlib.metadata.EntryPoints(others)
+import spacy
+
+def show(doc):
+    print(doc[-1].text, *doc[-1].vector)
+
+if __name__ == "__main__":
+    multiprocessing.set_start_method("spawn")
+    for name in sys.argv[2:]:
+        nlp = spacy.load(name)
+        nlp.to_disk("saved")
+        for same in (nlp, copy.deepcopy(nlp), pickle.loads(pickle.dumps(nlp)), spacy.load("saved")):
+            show(same("in NEW YORK"))
+    show(next(nlp.pipe(["in NEW YORK"], n_process=2)))
+"""
+
+
+@pytest.mark.parametrize("plugin", ["with", "without"])
+def test_wheels_with_phrases_and_subwords_survive_side_by_side(write, tmp_path, plugin):
+    text, expected = write("a.txt", TEXT), []
+    kinds = {"p": (["New York"], False), "s": (None, True), "both": (["New York"], True)}
+    for name, (phrases, subwords) in kinds.items():
+        vectors = spacy_w2v.train(text, dim=3, epochs=1, phrase_list=phrases, subwords=subwords)
+        with zipfile.ZipFile(spacy_w2v.package(vectors, tmp_path, name=name)) as wheel:
+            wheel.extractall(tmp_path)
+        token = "NEW YORK" if phrases else "YORK"
+        expected += [(token, vectors[token])] * (5 if name == "both" else 4)
+    for metadata in tmp_path.glob("*.dist-info/METADATA"):
+        assert metadata.read_text().count("Requires-Dist") == 1
+    command = [sys.executable, write("use.py", SURVIVAL), plugin, "en_p", "en_s", "en_both"]
+    lines = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=200).splitlines()
+    for line, (token, vector) in zip(lines, expected, strict=True):
+        text, *values = line.rsplit(maxsplit=3)
+        assert (text, [*map(float, values)]) == (token, pytest.approx(vector, abs=1e-6))
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_a_pipeline_that_spacy_train_made_keeps_words_and_phrases(write, tmp_path, subwords):
+    vectors = spacy_w2v.train(write("a.txt", TEXT), phrase_list=["New York"], subwords=subwords)
+    vectors.save(tmp_path / "vectors", "spacy")
+    trained = spacy.blank("en")
+    load_vectors_into_model(trained, tmp_path / "vectors")  # as `spacy train` does
+    trained.to_disk(tmp_path / "trained")
+    nlp = spacy.load(tmp_path / "trained")
+    assert [token.has_vector for token in nlp("New York")] == [True, True]
+    assert spacy_w2v.load(tmp_path / "trained").words == vectors.words
+    nlp.add_pipe("w2v_phrases")
+    assert [token.text for token in nlp("New York")] == ["New York"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "words", "text"),
+    [("zh", ["北京", "我", "在"], "我在北京"), ("en", ["sku-1", "sku-12", "box"], "box SKU-12")],
+)
+def test_words_that_the_tokenizer_would_split_are_put_together(write, tmp_path, lang, words, text):
+    path = write("v.txt", "".join(f"{word} {row}.5 1.5\n" for row, word in enumerate(words)))
+    vectors = spacy_w2v.load(path, lang=lang)
+    doc = spacy_w2v.load(spacy_w2v.package(vectors, tmp_path)).to_spacy()(text)
+    assert {token.lower_ for token in doc} <= {*words}
+    assert all(token.has_vector for token in doc)
+    assert vectors.embed(text) == pytest.approx(doc.vector)
+    assert spacy_w2v.check(vectors, write("a.txt", text)).token_coverage == 1
+
+
+def test_any_code_for_a_language_gives_spacys_own(write, tmp_path):
+    loaded = spacy_w2v.load(write("v.txt", "a 0.5\nb 1.5\n"), lang="deu")
+    trained = spacy_w2v.train(write("a.txt", "a b"), lang="deu", pretokenized=True)
+    for vectors in (loaded, trained):
+        with zipfile.ZipFile(spacy_w2v.package(vectors, tmp_path)) as wheel:
+            wheel.extractall(folder := tmp_path / str(vectors.dim))
+        assert load_model_from_init_py(folder / "de_vectors" / "__init__.py").lang == "de"
+
+
 def test_spellings_seen_and_safe_variants_share_a_row(vectors):
     nlp = vectors.to_spacy()
     for spelling in ("McDonald", "MCDONALD", "New York", "Straße", "POS"):
@@ -109,7 +193,7 @@ def test_new_vectors_get_a_new_version_so_that_pip_installs_them(tmp_path):
     kept = spacy_w2v.package(first, tmp_path, version="1.0")
     earlier, later = (spacy_w2v.package(vectors, tmp_path) for vectors in (first, second))
     assert earlier.name != later.name
-    assert set(tmp_path.iterdir()) == {kept, later}
+    assert set(tmp_path.iterdir()) == {kept, earlier, later}
 
 
 def test_bad_names_and_other_peoples_wheels(vectors, tmp_path):
@@ -118,5 +202,5 @@ def test_bad_names_and_other_peoples_wheels(vectors, tmp_path):
     with pytest.raises(InputError, match="version must"):
         spacy_w2v.package(vectors, tmp_path, version="new")
     zipfile.ZipFile(tmp_path / "en_vectors-1.0-py3-none-any.whl", "w").close()
-    with pytest.raises(InputError, match="not made by spacy_w2v"):
+    with pytest.raises(InputError, match="not written by spacy_w2v"):
         spacy_w2v.package(vectors, tmp_path, version="1.0")

@@ -2,9 +2,6 @@
 
 import math
 import random
-import subprocess
-import sys
-import zipfile
 from unittest import mock
 
 import numpy as np
@@ -78,7 +75,9 @@ words = st.sampled_from(["a", "b", "c", "A"])
 def test_the_corpus_and_the_component_merge_alike(tmp_path_factory, texts, phrases, part):
     folder = tmp_path_factory.getbasetemp() / "merged"
     with mock.patch.object(token_file, "PART", part):
-        corpus = spacy_w2v.prepare(texts, folder, phrase_list=phrases, progress=False)
+        corpus = spacy_w2v.prepare(
+            texts, folder, phrase_list=phrases, keep_case=False, progress=False
+        )
     keys = sorted({phrase.lower() for phrase in phrases})
     how = Tokenization("xx", whitespace=True)
     nlp = Lexicon(keys, folded=True, tokenization=how, phrases=tuple(keys)).nlp
@@ -105,14 +104,25 @@ def test_a_list_as_people_save_it(write, prepared, content):
     ]
 
 
-def test_a_comma_within_quotes_starts_no_column(write, prepared):
-    listed = write("list.csv", '"10,000 Maniacs"')
-    assert prepared([["10,000", "Maniacs"]], phrase_list=listed) == [["10,000 maniacs"]]
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"10,000 Maniacs"',
+        "10,000 Maniacs",
+        "10,000 Maniacs,12",
+        "My bands\nphrase,count\n10,000 Maniacs,12\nThe Who,3",
+        ',phrase\n0,"10,000 Maniacs"',
+        '[{"count": 3, "phrase": "10,000 Maniacs"}]',
+    ],
+)
+def test_a_comma_within_a_phrase_starts_no_column(write, prepared, content):
+    listed = write("list.txt", content)
+    assert prepared([["10,000", "Maniacs"]], phrase_list=listed) == [["10,000 Maniacs"]]
 
 
 def test_listed_phrases_that_never_occur_are_named(write, prepared):
     with pytest.warns(spacy_w2v.InputWarning, match=r"1 of its 2 phrases.*'Nwe York'"):
-        prepared([["New", "York"]], phrase_list=write("list.txt", "new york\nNwe York"))
+        prepared([["New", "York"]], phrase_list=write("list.txt", "New York\nNwe York"))
 
 
 @pytest.mark.parametrize(
@@ -153,21 +163,46 @@ def test_a_spelling_without_a_vector_is_not_merged(text):
     assert nlp.pipe_names == []
 
 
-def test_a_wheel_with_phrases_needs_only_spacy(text, tmp_path):
-    vectors = spacy_w2v.train(text, phrases=True, dim=4, epochs=1)
-    with zipfile.ZipFile(spacy_w2v.package(vectors, tmp_path)) as wheel:
-        wheel.extractall(tmp_path)
-    (metadata,) = tmp_path.glob("*.dist-info/METADATA")
-    assert metadata.read_text().count("Requires-Dist") == 1
-    script = """
-import sys
-sys.modules["torch"] = sys.modules["spacy_w2v"] = None
-import catalogue
-points = catalogue.AVAILABLE_ENTRY_POINTS
-others = [p for group in points.groups for p in points.select(group=group) if "w2v" not in p.value]
-catalogue.AVAILABLE_ENTRY_POINTS = __import__("importlib.metadata").metadata.EntryPoints(others)
-import en_vectors
-print(en_vectors.load()("I love New York")[2].vector.tolist())
-"""
-    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
-    assert printed.strip() == str(vectors["new york"].tolist())
+@pytest.mark.parametrize("min_count", [1, 5])
+def test_words_that_occur_only_in_phrases_have_vectors(write, min_count):
+    path = write("a.txt", "We met Ian McKellen of Port Selby and we left.\n" * 9 + "Selby and we")
+    options = {"phrase_list": ["Ian McKellen of Port Selby"], "drop_stop_words": True}
+    vectors = spacy_w2v.train(path, dim=4, min_count=min_count, **options)
+    vocab, phrase = vectors.to_spacy().vocab, vectors["ian mckellen of port selby"]
+    for word in ("McKellen", "PORT", "ian"):
+        assert (vocab[word].vector == phrase).all()
+    assert (vocab["Selby"].vector == phrase).all() == (min_count == 5)
+    assert "of" not in vectors
+
+
+def annotations(doc):
+    entities = [(span.text, span.label_, span.kb_id_) for span in doc.ents]
+    spans = [span.text for group in doc.spans.values() for span in group]
+    return entities, [span.text for span in doc.sents], spans, [t.tag_ for t in doc if t.tag]
+
+
+@pytest.mark.parametrize(
+    ("component", "patterns", "merged"),
+    [
+        ("entity_ruler", ["York is", "America"], ["NEW YORK CITY"]),
+        (
+            "entity_ruler",
+            ["New York", "the Bank of America"],
+            ["New York", "Bank of America", "NEW YORK CITY"],
+        ),
+        ("span_ruler", ["car"], []),
+        ("attribute_ruler", [], []),
+    ],
+)
+def test_merging_changes_no_annotation(text, component, patterns, merged):
+    nlp, sentence = spacy.blank("en"), SENTENCE.replace("York and", "York is") + ". New. York"
+    nlp.add_pipe("sentencizer")
+    ruler = nlp.add_pipe(component)
+    if patterns:
+        ruler.add_patterns([{"label": "X", "pattern": pattern} for pattern in patterns])
+    else:
+        ruler.add([[{}]], {"TAG": "T"})
+    before = annotations(nlp(sentence))
+    doc = spacy_w2v.train(text, phrases=True, dim=4, epochs=1).to_spacy(nlp)(sentence)
+    assert annotations(doc) == before
+    assert [token.text for token in doc if " " in token.text] == merged

@@ -47,7 +47,7 @@ def test_lookup_and_its_errors():
     assert folded["kINg"].tolist() == [1, 0]
     assert "King" in WordVectors(folded.words, matrix)
     assert "King" not in WordVectors(["king", "Queen", "none"], matrix)
-    assert folded.most_similar("KING") == [("queen", pytest.approx(0.5**0.5)), ("none", 0)]
+    assert folded.most_similar("KING") == [("queen", pytest.approx(0.5**0.5))]
     folded["king"][:] = 9
     assert folded.matrix[0].tolist() == [1, 0]
     with pytest.raises(KeyError, match=r"^'Kingg' is not among these 3 words. Did you mean 'king'"):

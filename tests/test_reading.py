@@ -3,18 +3,23 @@
 import bz2
 import csv
 import gzip
+import html
 import io
 import json
 import lzma
 import subprocess
 import sys
 import zipfile
+from unicodedata import normalize
 
+import numpy as np
+import pyarrow.parquet
 import pytest
 import spacy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
+from test_cli import run
 
 import spacy_w2v
 from spacy_w2v import InputError
@@ -34,7 +39,24 @@ def zipped(**members):
     return buffer.getvalue()
 
 
+def parquet(**columns):
+    buffer = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(columns), buffer)
+    return buffer.getvalue()
+
+
+ARRAY = [{"id": 1, "text": "café, au lait"}, {"text": None}, {"Text": "second one"}]
 SAME = {
+    "array.json": json.dumps(ARRAY, indent=2),
+    "minified.txt": json.dumps(ARRAY, separators=(",", ":")),
+    "strings.json": json.dumps(TEXT.splitlines()),
+    "a.parquet": parquet(id=[1, 2, 3], text=["café, au lait", None, "second one"]),
+    "parquet_without_suffix": parquet(text=TOKENS),
+    "notepad.txt": TEXT.encode("utf-16"),
+    "big_endian.txt": ("\ufeff" + TEXT).encode("utf-16-be"),
+    "excel_unicode.csv": "id\ttext\r\n1\tcafé, au lait\r\n2\tsecond one".encode("utf-16"),
+    "wide_json": JSONL.encode("utf-16"),
+    "decomposed.txt": normalize("NFD", TEXT),
     "plain.txt": TEXT,
     "windows.txt": "\ufeff" + TEXT.replace("\n", "\r\n\r\n"),
     "old_mac.txt": TEXT.replace("\n", "\r"),
@@ -117,7 +139,51 @@ def test_a_mediawiki_dump_gives_the_prose_of_articles(prepared, write):
     pages = page(0, "", prose) + page(1, "", "talk") + page(0, "<redirect/>", "#REDIRECT")
     dump = f'<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">{pages}</mediawiki>'
     found = prepared(write("wiki.xml-p1p9.bz2", bz2.compress(dump.encode())), pretokenized=True)
-    assert found == [["ada", "met", "him"], ["life"]]
+    assert found == [["Ada", "met", "him"], ["Life"]]
+
+
+@pytest.mark.parametrize(
+    ("markup", "prose"),
+    [
+        (
+            "If x < 5 it stops.\n\nIt opens.\nIf y > 3 go",
+            "If x < 5 it stops.|It opens.|If y > 3 go",
+        ),
+        ("A<ref>B</ref> is old<Ref name=c>D</Ref><ref name=c /> now", "A is old now"),
+        (
+            "Lang [[Datei:Ufer|mini|Das [[Ufer]]]][[kategorie:Fluss]][[Bild:a.jpg]][[fr:Eau]]",
+            "Lang",
+        ),
+        (
+            "[[Star Trek: Voyager]] [[Hilfe:Links|links]] [[river]]s",
+            "Star Trek: Voyager links rivers",
+        ),
+        ("a<br>b &amp; c&#233; <b>d</b> <math>x^2</math><!-- e -->", "a b & cé d"),
+        ("[http://a.org the site] http://b.org\n* item\n{|\n| cell\n|}", "the site|item"),
+    ],
+)
+def test_markup_is_parsed(prepared, write, markup, prose):
+    names = '<namespace key="6">Datei</namespace><namespace key="14">Kategorie</namespace>'
+    page = f"<page><ns>0</ns><revision><text>{html.escape(markup)}</text></revision></page>"
+    dump = f"<mediawiki><siteinfo><namespaces>{names}</namespaces></siteinfo>{page}</mediawiki>"
+    assert "|".join(map(" ".join, prepared(write("a.xml", dump), pretokenized=True))) == prose
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "a b\n\nb\n"),
+        ("a.csv", 'id,text\n1,"a\nb"\n\n2,\n3,b\n'),
+        ("one.csv", 'text\na b\n""\nb\n'),
+        ("a.jsonl", '{"text": "a b", "id": "a"}\n{"text": null}\n{"text": ["b"]}'),
+        ("a.parquet", parquet(text=["a b", None, "b"])),
+    ],
+    ids=lambda value: str(value)[:9],
+)
+def test_embed_gives_a_row_for_each_record(write, tmp_path, name, content):
+    vectors = write("v.txt", "a 2.0 0.0\nb 0.0 2.0\ntext 9.0 9.0\nid 9.0 9.0\n")
+    run("embed", vectors, write(name, content), "-o", tmp_path / "rows.npy")
+    assert np.load(tmp_path / "rows.npy").tolist() == [[1, 1], [0, 0], [0, 2]]
 
 
 ANY_TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0\ufeff"))
@@ -132,13 +198,13 @@ def test_any_texts_survive_csv_and_jsonl(prepared, write, texts, separator):
     lines = "\n".join(json.dumps({"text": text}, ensure_ascii=False) for text in texts)
     for format, content in ("csv", table.getvalue()), ("jsonl", lines):
         found = prepared(write("a", content), format=format, pretokenized=True, keep_case=True)
-        assert found == [text.split() for text in texts if text.split()]
+        assert found == [normalize("NFC", text).split() for text in texts if text.split()]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=40)
 @given(st.lists(st.lists(ANY_TEXT.filter(str.strip), min_size=1), min_size=1))
 def test_any_tokens_survive_the_stored_corpus(prepared, texts):
-    assert prepared(iter(texts), keep_case=True) == texts
+    assert prepared(iter(texts)) == [[normalize("NFC", token) for token in text] for text in texts]
 
 
 BAD = {
@@ -149,7 +215,10 @@ BAD = {
     "cut.txt.gz": (gzip.compress(TEXT.encode() * 99)[:-9], "cut.txt.gz is damaged or cut short"),
     "cut.zip": (zipped(a="x" * 99)[:60], "cut.zip is damaged"),
     "cut.jsonl": ('{"text": "a"}\n{"text": "b', "line 2 is not one whole JSON object"),
-    "array.json": ('[{"text": "a"}]', "line 1 is not one whole JSON object"),
+    "array.json": ('[{"text": "a"},\n{"text": }]', "line 2 is not one whole JSON object"),
+    "keys.json": ('[{"text": "a"}, {"body": "b"}]', "record 2 has no key 'text'"),
+    "cut.parquet": (parquet(text=["a"])[:-9], "cut.parquet is not whole Parquet"),
+    "columns.parquet": (parquet(body=["a"]), "no key 'text', only: body.*--field"),
     "key.jsonl": ('{"body": "a"}', "line 1 has no key 'text', only: body.*--field"),
     "number.jsonl": ('{"text": 5}', "line 1: 'text' holds 5"),
     "half.jsonl": ('{"text": "\\ud83d"}', "line 1: .*half of a character"),
@@ -184,7 +253,7 @@ def test_bad_files_are_named_and_leave_earlier_output_whole(prepared, write, tmp
         (["the cat sat", "on the mat"], "no file or folder 'the cat sat'.*lists of tokens"),
         ("a long text " * 99, "no file or folder"),
         ([["a", "b"], "c d"], "Text 2 is 'c d', not a list of tokens"),
-        ([["a", 1]], "Text 1: tokens must be strings, but one is 1"),
+        ([["a", 1.5]], "Text 1: tokens must be strings or integer ids, but one is 1.5"),
         ([[["a", "b"]]], "tokens must be strings"),
         ([1, 2], "Text 1 is 1"),
         ([{"text": "a"}], "not a list of tokens"),

@@ -1,5 +1,6 @@
 """Checkpoints, and real faults: signals, a full disk and two runs at once."""
 
+import errno
 import json
 import os
 import random
@@ -18,6 +19,7 @@ from planted import planted_texts
 import spacy_w2v
 from spacy_w2v import InputError, InputWarning, WordVectors
 from spacy_w2v.corpus.store import Corpus
+from spacy_w2v.formats import native
 from spacy_w2v.training import checkpoints, engines, loop
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
@@ -244,3 +246,41 @@ def test_signals_to_the_command_and_a_second_run(planted, tmp_path):
         assert "Traceback" not in errors
     resumed = spacy_w2v.train(planted, output, resume=True, **options)
     assert resumed.matrix.tobytes() == spacy_w2v.train(planted, **options).matrix.tobytes()
+
+
+def test_resuming_a_finished_run_does_nothing(planted, tmp_path, capsys):
+    output = tmp_path / "vectors"
+    whole = spacy_w2v.train(planted, output, **SMALL)
+    before = contents(tmp_path)
+    again = spacy_w2v.train(planted_texts(3000), output, resume=True, **SMALL | {"workers": 2})
+    assert "finished" in capsys.readouterr().err
+    assert (contents(tmp_path), again.matrix.tolist()) == (before, whole.matrix.tolist())
+    backwards = [text[::-1] for text in planted_texts(3000)]
+    for source, more in (planted, {"seed": 1}), (backwards, {"seed": 1}):
+        later = spacy_w2v.train(source, output, resume=True, **SMALL | more)
+        assert later.matrix.tolist() != again.matrix.tolist()
+        again = later
+
+
+@pytest.mark.parametrize("fault", ["a file appears", "the disk fills"])
+def test_vectors_that_cannot_be_saved_are_kept_elsewhere(tmp_path, monkeypatch, fault):
+    output, write_table = tmp_path / "disk" / "vectors", native.write_table
+
+    def texts():
+        yield from planted_texts(50)
+        if fault == "a file appears":
+            output.mkdir()
+            (output / "notes.txt").write_text("mine")
+
+    def unless_on_the_disk(path, *rest):
+        if fault == "the disk fills" and path.is_relative_to(output.parent):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write_table(path, *rest)
+
+    monkeypatch.setattr(native, "write_table", unless_on_the_disk)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="were saved in") as failure:
+        spacy_w2v.train(texts(), output, **SMALL)
+    rescued = spacy_w2v.load(re.search(r"saved in (.*) instead", str(failure.value))[1])
+    assert rescued.matrix.tolist() == spacy_w2v.train(planted_texts(50), **SMALL).matrix.tolist()
+    assert [path.name for path in output.glob("*")] == ["notes.txt"] * (fault == "a file appears")

@@ -60,6 +60,17 @@ def questions(row, top=""):
         pairs("{};{};{};;\r\n;;;;\r\n", "\ufeffsep=;\r\nWort 1;Wort 2;Wert;;\r\n", comma=True),
         pairs('"{}","{}","{}"\n', "# a comment, with, commas\n\n", comma=True),
         pairs('"{} {} {}",,\n'),
+        pairs("{n},{2},{0},{1}\n"),
+        pairs("{2},{0},{1},{n}\n"),
+        pairs("p{n},{},{},{}\n"),
+        pairs("{},{},{n},{}\n"),
+        pairs("{},{},{}\n", "#word1,word2,score\n"),
+        json.dumps(
+            [
+                {"w1": a, "w2": b, "score": n}
+                for (a, b), n in zip(*vars(PAIRS).values(), strict=True)
+            ]
+        ),
     ],
     ids=lambda text: ascii(text[:24]),
 )
@@ -94,6 +105,37 @@ def test_questions_as_published_and_saved(write, text):
     assert read_questions(write("questions.txt", text)) == QUESTIONS
 
 
+def test_hashtags_are_words_and_other_lines_with_the_mark_are_comments(write):
+    text = "# king\tqueen\t1\n#rain\t#storm\t7.5\n#todo: more\nboat\tship\t9\nsun\t#sun\t8\n"
+    assert read_pairs(write("a.tsv", text)).items == [
+        ("#rain", "#storm"),
+        ("boat", "ship"),
+        ("sun", "#sun"),
+    ]
+    assert len(read_pairs(write("b.tsv", "#a\t#b\t1\n#c\t#d\t2\n")).items) == 2
+
+
+def test_a_heading_may_have_any_number_of_words(write):
+    text = ": one two three\na b c d\n:four five six seven\ne f g h\n:) :( good bad\n"
+    found = read_questions(write("a.txt", text))
+    assert found.categories == ["one two three", *["four five six seven"] * 2]
+
+
+def test_ambiguous_words_are_named_by_an_option(write):
+    path = write("a.csv", "zq,old,new,1.5\nab,cat,dog,7\nkk,sea,sky,2.5\n")
+    with pytest.raises(InputError, match=r"--word-columns.*1, 2, 3"):
+        read_pairs(path)
+    assert read_pairs(path, word_columns="2,3").items[0] == ("old", "new")
+    ids = write("ids.csv", "a,b,score\n17,4,0.5\n8,23,1.5\n")
+    assert read_pairs(ids, word_columns="a,b") == Pairs([("17", "4"), ("8", "23")], [0.5, 1.5])
+
+
+def test_a_sliver_of_a_benchmark_has_no_score(twins):
+    few = spacy_w2v.evaluate(twins[0].first(400))["wordsim353"]
+    assert few.score is None
+    assert 3 < few.covered < 40
+
+
 def test_a_title_is_skipped_aloud(write):
     with pytest.warns(InputWarning, match="line 1, 'Ratings of 2024'"):
         assert (
@@ -124,6 +166,7 @@ def test_a_title_is_skipped_aloud(write):
         (read_questions, questions("{},{},{},{kind}\n", "b,c,d,category\n"), "line 2"),
         (read_pairs, "cat,dog,8,5\nold,new,1,25\n", "which column"),
         (read_pairs, "\n# nothing\n", "is empty"),
+        (read_pairs, "8.5,cat,dog,31\n1.5,old,new,7\n", "--score-column with one of: 1, 4"),
         (read_questions, questions("{} {} {} {}\n") + "a b c\n", "line 4: expected four words"),
         (read_questions, pairs("{} {} {}\n"), "give it as --pairs"),
     ],
@@ -150,6 +193,14 @@ def test_scores_are_gensims(twins, monkeypatch, case_sensitive):
         _, spearman, missing = theirs.evaluate_word_pairs(gensim_data(file), **rules)
         assert found[name].score == pytest.approx(spearman[0], abs=1e-4)
         assert found[name].covered / found[name].total == pytest.approx(1 - missing / 100)
+
+
+@pytest.mark.parametrize("case_sensitive", [False, True])
+def test_ignoring_case_merges_no_other_words(write, case_sensitive):
+    vectors = WordVectors(["masse", "maße", "a"], [[1, 0], [0, 1], [1, 0.2]])
+    rated = write("a.tsv", "masse\ta\t9\nmaße\ta\t3\nmasse\tmaße\t1\n")
+    found = spacy_w2v.evaluate(vectors, pairs=rated, builtin=False, case_sensitive=case_sensitive)
+    assert found["a.tsv"].score == pytest.approx(1)
 
 
 def test_nothing_covered_gives_no_score():
@@ -187,10 +238,10 @@ def test_the_command_shows_the_rules_and_the_users_files(write):
     vectors = write(
         "v.txt", "old 1.0 0.0\nnew 0.0 1.0\ncat 1.0 1.0\ndog 1.0 0.5\nnull 1.0 0.0\ncafé 1.0 0.0\n"
     )
-    rated = write("mine.csv", pairs("{},{},{},1\n", "w1,w2,Ann,Bo\n").encode("utf-16"))
+    rated = write("mine.csv", pairs("{},{},{},1\n", "w1,w2,Ann,Bo\n").encode("cp1252"))
     options = ["--pairs", rated, "--no-builtin", "--score-column", "ann"]
-    assert "--text-encoding utf-16" in run("evaluate", vectors, *options).stderr
-    options += ["--text-encoding", "utf-16"]
+    assert "--text-encoding cp1252" in run("evaluate", vectors, *options).stderr
+    options += ["--text-encoding", "cp1252"]
     line = run("evaluate", vectors, *options).stdout.splitlines()[1]
     assert line.split() == ["mine.csv", "1.000", "(3", "of", "4", "covered)", "300,000", "ignored"]
     other = write("w.txt", vectors.read_bytes())

@@ -13,6 +13,7 @@ from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.corpus.store import BLOCK, END, TOKENS, Corpus
 from spacy_w2v.corpus.token_file import TokenFile
 from spacy_w2v.corpus.vocabulary import Vocabulary
+from spacy_w2v.folding import Folding
 from spacy_w2v.kernels.batch import Rule, Tiling
 from spacy_w2v.lexicon import Tokenization
 from spacy_w2v.models.batches import Sampler, block_order
@@ -66,7 +67,7 @@ def test_the_end_of_an_epoch_trains_and_counts_are_stored_whole(huge, tmp_path, 
 
 
 def test_counts_pass_32_bits():
-    vocabulary = Vocabulary(TextSettings(), ())
+    vocabulary = Vocabulary(TextSettings(), (), Folding, True)
     tokens = vocabulary.numbers(["a", "A"])
     vocabulary.count(tokens)
     vocabulary.counts[:2] = 2**31 - 1

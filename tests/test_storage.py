@@ -2,6 +2,7 @@
 
 import errno
 import json
+import pickle
 import shutil
 from pathlib import Path
 from unittest.mock import Mock
@@ -31,25 +32,9 @@ def test_our_own_output_is_replaced_while_it_is_open(saved):
     assert [path.name for path in saved.parent.iterdir()] == ["vectors"]
 
 
-@pytest.mark.parametrize(
-    ("theirs", "output"),
-    [
-        ("notes.txt", "notes.txt"),
-        ("notes.txt", "notes.txt/inside"),
-        ("mine/vectors.json", "mine"),
-        ("vectors/notes.txt", "vectors"),
-    ],
-)
-def test_what_is_not_ours_is_never_replaced(saved, write, tmp_path, theirs, output):
-    path = write(theirs, "{}")
-    with pytest.raises(InputError, match="Choose another"):
-        spacy_w2v.train([["a", "b"]], tmp_path / output)
-    assert path.read_text() == "{}"
-
-
 def test_a_corpus_and_vectors_do_not_replace_each_other(saved, tmp_path):
     corpus = spacy_w2v.prepare([["a", "b"]], tmp_path / "corpus")
-    with pytest.raises(InputError, match="will not be replaced"):
+    with pytest.raises(InputError, match="holds the input"):
         spacy_w2v.train(corpus, corpus.path)
     with pytest.raises(InputError, match="will not be replaced"):
         spacy_w2v.prepare([["a", "b"]], saved)
@@ -84,6 +69,31 @@ def test_numpys_own_errors_for_a_full_disk(saved, monkeypatch, message):
 def test_a_cut_file_is_reported(saved, name):
     (saved / name).write_bytes((saved / name).read_bytes()[:-3])
     with pytest.raises(InputError, match=name):
+        spacy_w2v.load(saved)
+
+
+@pytest.mark.parametrize("value", [7, np.nan])
+@pytest.mark.parametrize("table", ["input.npy", "output.npy", "buckets.npy"])
+def test_tables_that_were_overwritten_are_not_passed_on(tmp_path, table, value):
+    spacy_w2v.train([["a", "b"]], tmp_path / "v", dim=2, subwords=True, buckets=100, epochs=1)
+    np.load(tmp_path / "v" / table, mmap_mode="r+")[0] = value
+    vectors = spacy_w2v.load(tmp_path / "v")
+    for passing_on in (
+        lambda: spacy_w2v.package(vectors.first(1), tmp_path / "dist"),
+        lambda: spacy_w2v.convert(tmp_path / "v", tmp_path / "out.floret"),
+        lambda: spacy_w2v.train([["a", "c"]], init=vectors),
+        lambda: pickle.dumps(vectors),
+    ):
+        with pytest.raises(InputError, match=f"damaged .the contents of {table} have changed"):
+            passing_on()
+    assert [path.name for path in tmp_path.iterdir()] == ["v"]
+
+
+def test_changed_words_and_values_that_are_not_finite_are_refused(saved):
+    with pytest.raises(InputError, match="vector of 'b' has a value that is not finite"):
+        spacy_w2v.package(WordVectors(["a", "b"], [[1], [np.inf]]), saved.parent)
+    (saved / "words.json").write_text('["b",\n"a"]')
+    with pytest.raises(InputError, match=r"contents of words\.json have changed"):
         spacy_w2v.load(saved)
 
 

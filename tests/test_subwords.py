@@ -113,6 +113,8 @@ def test_buckets_are_never_words(write, tmp_path, text):
     assert named.words == ["king", "queen"]
     listed = write("a.csv", '\ufeffword;count\r\n"king";5\r\nNew York;4\r\n')
     assert spacy_w2v.load(path, vocabulary=listed).words == ["king", "New York"]
+    listed = write("a.txt", "king\n10,000 Maniacs\nroute 66\n")
+    assert spacy_w2v.load(path, vocabulary=listed).words == ["king", "10,000 Maniacs", "route 66"]
     assert (named.matrix[1] == vectors["queen"]).all()
     vectors.save(tmp_path / "native")
     assert (spacy_w2v.load(tmp_path / "native")["king"] == vectors["king"]).all()
@@ -158,6 +160,13 @@ def test_queries_take_unknown_words(model):
     nlp = model.to_spacy()
     nlp.add_pipe("w2v_most_similar")
     assert nlp("Topic1z")[0]._.most_similar(1)[0][0] == model.most_similar("topic1z")[0][0]
+
+
+@pytest.mark.parametrize("query", ["t1r1 -t2r1+ t3r1", "t1r1 - t2r1 +", "- t1r1", "t1r1-t2r1+t3r1"])
+def test_a_mistyped_sum_is_not_hashed_as_a_word(model, query):
+    with pytest.raises(InputError, match="no word and no whole sum"):
+        model.most_similar(query)
+    assert len(model.most_similar("t1r1-t2r1 - c++")) == 10
 
 
 def test_scores_and_coverage_count_subwords(model, write):

@@ -153,11 +153,16 @@ def test_dropping_punctuation_and_stop_words(prepared, write):
     assert prepared(path, drop_stop_words=True) == [["king", ",", "$", "5", "!"], ["..."]]
 
 
-def test_pretokenized_text_is_split_at_white_space_only(prepared, write, capsys):
+def test_pretokenized_text_is_split_at_white_space_only(prepared, write):
     path = write("a.txt", "SKU-1,a\tsku-1,a  (x)")
-    assert prepared(path, pretokenized=True, keep_case=True) == [["SKU-1,a", "sku-1,a", "(x)"]]
-    assert prepared(path, pretokenized=True) == [["sku-1,a", "sku-1,a", "(x)"]]
-    assert capsys.readouterr().err.count("--keep-case") == 1
+    assert prepared(path, pretokenized=True) == [["SKU-1,a", "sku-1,a", "(x)"]]
+    assert prepared(path, pretokenized=True, keep_case=False) == [["sku-1,a", "sku-1,a", "(x)"]]
+
+
+def test_a_blob_is_tokenized_in_pieces(prepared, write):
+    (tokens,) = prepared(write("a.txt", blob := '{"a":"b"},' * 3000), format="text")
+    assert "".join(tokens) == blob
+    assert max(map(len, tokens)) < 600
 
 
 @Language.component("toy_tagger")

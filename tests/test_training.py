@@ -149,7 +149,9 @@ def test_unset_settings_are_derived_and_printed(capsys):
 
 def test_the_result_is_stored_whole_and_opens_mapped(tmp_path):
     texts = [["A", "b c", "a", 'line\nbreak"]', "rare"], ["b c", "a", 'line\nbreak"]']]
-    trained = spacy_w2v.train(texts, tmp_path / "vectors", dim=5, min_count=2, use="sum")
+    trained = spacy_w2v.train(
+        texts, tmp_path / "vectors", dim=5, min_count=2, use="sum", keep_case=False
+    )
     loaded = spacy_w2v.load(tmp_path / "vectors")
     assert loaded.words == trained.words == ["a", "b c", 'line\nbreak"]']
     assert loaded.counts.tolist() == [3, 2, 2]

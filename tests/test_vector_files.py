@@ -125,12 +125,12 @@ def test_ways_of_saving_give_the_same_vectors(write, name):
     assert ("title line" in warned) if name in TITLED else not warned
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_another_encoding_is_asked_for(write, encoding):
-    path = write("vectors", text().encode(encoding))
+def test_another_encoding_is_asked_for_unless_a_mark_names_it(write):
+    path = write("vectors", text().encode("cp1252"))
     with pytest.raises(InputError, match="--encoding"):
         spacy_w2v.load(path)
-    assert spacy_w2v.load(path, encoding=encoding).words == WORDS
+    assert spacy_w2v.load(path, encoding="cp1252").words == WORDS
+    assert spacy_w2v.load(write("wide", text().encode("utf-16"))).words == WORDS
 
 
 @pytest.mark.parametrize(

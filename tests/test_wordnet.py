@@ -139,3 +139,17 @@ def test_the_commands_and_the_manuals_script(wordnet, tmp_path, monkeypatch, cap
     manual = (Path(__file__).parent.parent / "docs" / "wordnet.md").read_text("utf-8")
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], {})
     assert "hot cold" in capsys.readouterr().out
+
+
+def test_a_cycle_of_hypernyms_is_cut(wordnet, tmp_path):
+    """As Princeton's WordNet 3.0 has. Here the first of a verb's hyponyms becomes its hypernym."""
+    for name in wordnet.reader.fileids():
+        text = wordnet.reader.raw(name) if name.endswith(("verb", "verb.exc", ".adj")) else ""
+        if name == "data.verb":
+            at = text.index(" ~ ", wordnet.reader.synset("restrain.v.01").offset())
+            text = f"{text[:at]} @ {text[at + 3 :]}"
+        (tmp_path / name).write_text("" if name == "index.adj" else text, newline="")
+    reader = spacy_w2v.WordNet(tmp_path).reader
+    looped, other = reader.synset("restrain.v.01"), reader.synset("run.v.01")
+    assert looped.hypernym_paths()
+    assert 0 < looped.wup_similarity(other) < 1

@@ -20,6 +20,7 @@ from typer.testing import CliRunner
 from weasel.cli import run as runner
 
 import spacy_w2v
+from spacy_w2v import InputError
 from spacy_w2v.cli.app import app
 from spacy_w2v.corpus.store import Corpus
 
@@ -42,7 +43,8 @@ def run(project, monkeypatch):
     def run_command(command, capture):
         assert command[:3] == [sys.executable, "-m", "spacy_w2v"]
         result = CliRunner().invoke(app, command[3:], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
+        if result.exit_code:
+            raise InputError(result.stderr)
         printed.append(result.stdout)
 
     def run(workflow, **variables):
@@ -85,6 +87,105 @@ def test_a_change_reruns_what_depends_on_it(run, project, write):
     text.write_text(TEXT.replace("role", "part"))  # the same size, and then the same time
     os.utime(text, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert written() == ["corpus", "vectors", "package"]
+
+
+def trained(project):
+    return spacy_w2v.load(project / "output" / "vectors")
+
+
+@pytest.mark.usefixtures("no_wordnet")
+def test_without_a_corpus_the_output_goes_on_with_its_text_and_settings(run, project, write):
+    text = write("a.txt", TEXT)
+    run("baseline", corpus="a.txt", dim=7, epochs=1, drop_stop_words=True)
+    before = trained(project).matrix.tolist()
+    assert "Wrote output/vectors" not in run("all") + run("baseline")
+    assert trained(project).matrix.tolist() == before
+    text.write_text(TEXT + "\nThe Zebra")
+    run("train", window=2, negative=3, min_count=1)
+    assert (trained(project).dim, trained(project).words[-1]) == (7, "zebra")
+    run("train", keep_case=True, dim="")
+    assert (trained(project).dim, trained(project).settings["window"]) == (100, 2)
+    assert "Zebra" in trained(project).words
+    with pytest.raises(InputError, match=r'negative does not apply.*--vars\.negative ""'):
+        run("train", loss="softmax")
+    text.unlink()
+    assert "Wrote" not in run("prepare") + run("train")
+    run("train", config="configs/cbow.cfg", epochs=1)
+    assert (trained(project).settings["method"], trained(project).settings["window"]) == ("cbow", 8)
+    run("train", corpus=write("b.txt", "x y z").name, epochs=1)
+    assert (trained(project).words, trained(project).settings["window"]) == ([*"xyz"], 6)
+
+
+def test_an_output_that_the_workflow_did_not_make_is_kept(run, project, write):
+    vectors, corpus = project / "output" / "vectors", project / "output" / "corpus"
+    shutil.copytree(ROOT / "tests" / "stored" / "vectors-2", vectors)
+    with pytest.raises(InputError, match=r"text that output/vectors came from.*--vars\.corpus"):
+        run("baseline")
+    shutil.copytree(ROOT / "tests" / "stored" / "corpus-2", corpus)
+    assert "Wrote" not in run("prepare") + run("train")
+    with pytest.raises(InputError, match="keep_case needs the text"):
+        run("train", keep_case=True)
+    spacy_w2v.train([["a", "b"]], vectors, epochs=1)
+    with pytest.raises(InputError, match="was not trained on output/corpus"):
+        run("train")
+    assert trained(project).words == ["a", "b"]
+
+
+def test_no_variable_is_ignored(run, project, write):
+    run("train", corpus=write("a.txt", TEXT).name, dim=5, epochs=1)
+    with pytest.raises(InputError, match=r"no setting 'dims'\. Did you mean 'dim'"):
+        run("train", dims=20)
+    for step, variables in [("package", {"dim": 9}), ("evaluate", {"corpus": "b.txt"})]:
+        with pytest.raises(InputError, match="was not trained with"):
+            run(step, **variables)
+    run("package", dim=5, lemmas=False, limit=3)
+    assert len(spacy_w2v.load(*(project / "output" / "package").iterdir())) == 3
+
+
+def test_rerunning_after_new_training_replaces_the_workflows_own_files(run, project, write):
+    converted, theirs = project / "back.txt", project / "output" / "package" / "notes.txt"
+    for dim in (3, 4):
+        run("train", corpus=write("a.txt", TEXT).name, dim=dim, epochs=1)
+        run("convert", converted="back.txt")
+        run("package")
+        theirs.write_text("mine")
+        (wheel,) = theirs.parent.glob("*.whl")
+        assert spacy_w2v.load(wheel).dim == spacy_w2v.load(converted).dim == dim
+    converted.write_text("mine")
+    with pytest.raises(InputError, match="will not be replaced"):
+        run("convert", converted="back.txt")
+
+
+@pytest.mark.parametrize("windows", [False, True])
+def test_backslashes_reach_the_step(run, project, write, monkeypatch, windows):
+    monkeypatch.setattr("weasel.util.commands.is_windows", windows)
+    name = r"C:\Users\new text, é\a.txt"  # which is a legal name for one file here
+    run("prepare", corpus=write(name, "A b").name, drop_stop_words=True)
+    assert [*Corpus.open(project / "output" / "corpus").texts()] == [["b"]]
+
+
+def test_init_writes_a_project_that_needs_no_variables(run, project, write, monkeypatch):
+    monkeypatch.chdir(write("texts/a b.txt", "Der König, z.B.").parent)
+    with pytest.raises(InputError, match=r"project\.yml was not written by spacy_w2v"):
+        spacy_w2v.init(project, "a b.txt")
+    for options in (["--force"], ["--lang", "de", "--epochs", "1"]):
+        command = ["init", str(project), "--corpus", "a b.txt", *options]
+        assert CliRunner().invoke(app, command).exit_code == 0
+    run("train", dim=3)
+    assert "Wrote" not in run("train")
+    assert ("z.b." in trained(project), trained(project).dim) == (True, 3)
+
+
+def test_our_own_wheel_has_the_project(tmp_path):
+    for name in ("pyproject.toml", "setup.py", "README.md", "project.yml", "configs", "spacy_w2v"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    command = [sys.executable, "setup.py", "--quiet", "build_py", "--build-lib", "built"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    command = [sys.executable, "-m", "spacy_w2v", "init", "new"]
+    subprocess.run(command, cwd=tmp_path / "built", check=True)
+    made = tmp_path / "built" / "new"
+    assert sorted(os.listdir(made / "configs")) == sorted(os.listdir(ROOT / "configs"))
+    assert (made / "project.yml").read_text().startswith((ROOT / "project.yml").read_text())
 
 
 def test_text_settings_are_variables(run, project, write):

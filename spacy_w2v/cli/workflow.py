@@ -49,7 +49,13 @@ def workflow(step: str, variables: Annotated[list[str] | None, typer.Argument()]
     run = Run(given)
     if "model" not in run.variables and step != "classify":
         hide_torch_from_spacy()
-    STEPS[step](run)
+    try:
+        STEPS[step](run)
+    except InputError as error:
+        name = str(error).partition(" ")[0]
+        if name not in run.variables.keys() - run.given.keys():
+            raise
+        raise InputError(f'{error} An earlier run set it; pass --vars.{name} "".') from None
 
 
 def prepare(run: Run) -> None:

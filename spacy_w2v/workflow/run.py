@@ -28,7 +28,8 @@ NAME_IT = "Name the text with --vars.corpus PATH, or choose another --vars.outpu
 
 
 class Run:
-    """Naming a corpus starts afresh. Otherwise the output's variables fill in those not given."""
+    """The output's own variables fill in those that are not given. Naming a corpus starts afresh,
+    and another config or method does so for the training settings."""
 
     def __init__(self, given: Variables) -> None:
         self.given = {name: value for name, value in given.items() if value is not None}
@@ -41,6 +42,9 @@ class Run:
             kept = {}
         if not named and not self.journal.entry("train"):
             kept = kept | self._trained_with()
+        chosen = {name: given.get(name) for name in {"config", "method"} - self.project.keys()}
+        if any(value not in (None, kept.get(name)) for name, value in chosen.items()):
+            kept = {name: kept[name] for name in kept.keys() - {*TRAINING, "config"}}
         merged = kept | given | {"corpus": named or kept.get("corpus")}
         self.variables = {name: value for name, value in merged.items() if value is not None}
         self.step = StepSettings(**self.of(declared(StepSettings)))
