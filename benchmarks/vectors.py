@@ -53,7 +53,7 @@ def files(ours: spacy_w2v.WordVectors, theirs: KeyedVectors, folder: Path) -> No
         compare(
             f"Writing {what}",
             partial(theirs.save_word2vec_format, other, binary=binary),
-            partial(ours.save, path, format),
+            partial(ours.save, path, format, force=True),
         )
         compare(
             f"Reading {what}",
@@ -93,7 +93,9 @@ def conversions(folder: Path) -> None:
     row("Command", "Seconds", "Peak MB")
     row(*["---"] * 3)
     for source, format in (("text", "word2vec-binary"), ("binary", "word2vec"), ("text", "glove")):
-        result = command("convert", folder / source, folder / "out", "--to", format, quiet=False)
+        result = command(
+            "convert", folder / source, folder / "out", "--to", format, "--force", quiet=False
+        )
         row(f"`convert`, {source} to {format}", f"{result['wall']:.1f}", f"{result['peak_mb']:.0f}")
 
 

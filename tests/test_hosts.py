@@ -62,12 +62,12 @@ def test_a_worker_that_dies_within_a_message(write, monkeypatch, sent):
 
 def test_editing_a_kernels_helper_compiles_the_kernel_again(write, tmp_path):
     kernel = "from helper import helper\nfrom spacy_w2v.compiling import compiled\n"
-    kernel += "@compiled()\ndef kernel(): return helper()\n"
-    kernel += "print(kernel(), len(kernel.stats.cache_hits))"
+    write("kernel.py", kernel + "@compiled()\ndef kernel(): return helper()\n")
+    script = "from kernel import kernel\nprint(kernel(), len(kernel.stats.cache_hits))"
     printed = []
     for value in (1, 1, 22):
         write("helper.py", f"import numba\n@numba.njit\ndef helper(): return {value}")
-        printed.append(python(kernel, tmp_path).stdout.strip())
+        printed.append(python(script, tmp_path).stdout.strip())
     assert printed == ["1 0", "1 1", "22 0"]
 
 

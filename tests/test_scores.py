@@ -1,6 +1,7 @@
 """Benchmark files, scores against gensim's, and comparisons."""
 
 import json
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ import spacy_w2v
 from spacy_w2v import InputError, InputWarning, WordVectors
 from spacy_w2v.evaluation import outcomes
 from spacy_w2v.evaluation.datasets import Pairs, Questions, read_pairs, read_questions
-from spacy_w2v.evaluation.measures import weighted
+from spacy_w2v.evaluation.measures import resampled_questions, weighted
 from spacy_w2v.files import gensim_data
 
 PAIRS = Pairs(
@@ -230,8 +231,18 @@ def test_sets_are_compared_on_what_all_cover(twins):
     )
     gap = last.differences["ours"]
     assert gap.low < gap.difference == last.shared.score - first.shared.score < gap.high < 0
-    most = 1.96 * 2 * ((first.shared.score + last.shared.score) / last.covered) ** 0.5
-    assert most / 2 < gap.high - gap.low < most
+
+
+def test_intervals_for_analogies_cover_the_truth_though_questions_share_pairs():
+    draw, covered = np.random.default_rng(0), []
+    asked = [*permutations(range(30), 2)]
+    (weights,) = resampled_questions([(a, -a, b, -b) for a, b in asked])
+    for _ in range(200):
+        is_known = draw.random(30) < 0.7  # a question is answered if both its pairs are known
+        right = np.array([is_known[a] and is_known[b] for a, b in asked], float)
+        low, high = np.percentile(weighted(right, None, weights), [2.5, 97.5])
+        covered.append(low < 0.49 < high)
+    assert 0.88 < np.mean(covered) < 0.99
 
 
 def test_the_command_shows_the_rules_and_the_users_files(write):

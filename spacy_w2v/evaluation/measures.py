@@ -24,7 +24,7 @@ def weighted(values: Values, ratings: Values | None, weights: Values) -> Values:
     `ratings`; NaN where either is constant."""
     total = weights.sum(1, keepdims=True)
     if ratings is None:
-        return weights @ values / total[:, 0]
+        return weights @ values / np.where(total > 0, total, np.nan)[:, 0]
     first, second = (ranks(side, weights) - (total + 1) / 2 for side in (values, ratings))
     spread = np.sqrt((weights * first**2).sum(1) * (weights * second**2).sum(1))
     return (weights * first * second).sum(1) / np.where(spread > 0, spread, np.nan)
@@ -43,10 +43,23 @@ def statistic(values: Values, ratings: Values | None = None) -> float | None:
     return None if np.isnan(score) else score
 
 
-def resamples(items: int) -> Iterator[Values]:
+def resamples(items: int, room: int = 0) -> Iterator[Values]:
     """How often each item is drawn in each resample, the same at every call."""
-    draw, step = np.random.default_rng(0), max(1, WEIGHTS_AT_ONCE // items)
+    draw, step = np.random.default_rng(0), max(1, WEIGHTS_AT_ONCE // max(items, room))
     for first in range(0, RESAMPLES, step):
         count = min(step, RESAMPLES - first)
         drawn = draw.integers(items, size=(count, items)) + items * np.arange(count)[:, None]
         yield np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+
+
+def resampled_questions(questions: list[tuple[str, ...]]) -> Iterator[Values]:
+    """The same for analogies, which are far fewer in effect than in number: each is made of two
+    word pairs that many others share. So it is the pairs that are drawn."""
+    numbers: dict[tuple[str, ...], int] = {}
+    halves = [numbers.setdefault(pair, len(numbers)) for q in questions for pair in (q[:2], q[2:])]
+    first, second = np.array(halves).reshape(-1, 2).T
+    if len(numbers) > len(questions):  # the questions share little
+        yield from resamples(len(questions))
+        return
+    for weights in resamples(len(numbers), len(questions)):
+        yield weights[:, first] * weights[:, second]

@@ -3,13 +3,20 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from spacy_w2v.errors import InputError, NotInstalledError, warn
 from spacy_w2v.evaluation.datasets import Benchmark, Pairs, benchmarks
-from spacy_w2v.evaluation.measures import is_enough, resamples, statistic, weighted
+from spacy_w2v.evaluation.measures import (
+    is_enough,
+    resampled_questions,
+    resamples,
+    statistic,
+    weighted,
+)
 from spacy_w2v.evaluation.outcomes import Values, Vocabulary
 from spacy_w2v.vectors.queries import check_count
 from spacy_w2v.vectors.table import WordVectors, require_vectors
@@ -130,9 +137,11 @@ def _scores(benchmark: Benchmark, outcomes: dict[str, Values], case: str) -> dic
         return scores
     shared = ~np.isnan([*outcomes.values()]).any(0)
     ratings = _ratings(benchmark, shared)
+    items = [*compress(benchmark.items, np.atleast_1d(shared))]
+    draws = resampled_questions(items) if ratings is None else resamples(len(items))
     drawn = [
         [weighted(values[shared], ratings, weights) for values in outcomes.values()]
-        for weights in (resamples(int(shared.sum())) if shared.sum() >= FEWEST_TO_RESAMPLE else ())
+        for weights in (draws if len(items) >= FEWEST_TO_RESAMPLE else ())
     ]
     samples = np.concatenate(drawn, 1) if drawn else np.empty((len(scores), 0))
     earlier: dict[str, tuple[float, Values]] = {}

@@ -42,12 +42,12 @@ def placed(settings: Settings, together: bool = False) -> Settings:
         fastest = "numba" if device == "cpu" else "triton"
         usable = find_spec(fastest) and (device == "cpu" or _suits_triton(device))
         backend = fastest if usable else "torch"
-    require(backend, f"The {backend} back end")
     if backend == "triton" and not (_suits_triton(device) or interpreting()):
         raise InputError(
             f"The triton back end needs a GPU of compute capability 7.5 or later, and the device "
             f"here is {device}. Use --backend auto."
         )
+    require(backend, f"The {backend} back end")
     share = max(1, cores() // int(os.getenv("LOCAL_WORLD_SIZE", "1"))) if together else cores()
     return replace(settings, backend=backend, device=device, workers=settings.workers or share)
 
