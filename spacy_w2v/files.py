@@ -144,3 +144,9 @@ def created(path: Path, suffix: str) -> IO[bytes]:
 def gensim_data(name: str) -> Path:
     """A data file that gensim installs, found without importing gensim."""
     return Path(require("gensim", f"The file {name}").origin).parent / "test" / "test_data" / name
+
+
+def seen_from(folder: Path, path: Path) -> str:
+    """A path within the folder is relative, so that the folder can be moved or copied."""
+    path, folder = Path(os.path.abspath(path)), Path(os.path.abspath(folder))
+    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()

@@ -104,12 +104,21 @@ CORPUS = FolderFormat("corpus", version=3)
 VECTORS = FolderFormat("vectors", version=3)
 CHECKPOINT = FolderFormat("checkpoint", 2, "Restore a copy, or delete it to start again")
 PIPELINE, PROJECTOR, LABELLED, CLASSIFIER = (
-    FolderFormat(kind, 1, is_foreign=True)
+    FolderFormat(kind, 1, f"Make it again, or if the change was meant, delete its {FOREIGN}", True)
     for kind in ("pipeline", "projector", "labelled texts", "classifier")
 )
+RESULTS = (CORPUS, VECTORS, PIPELINE, PROJECTOR, LABELLED, CLASSIFIER)
 WORKFLOW = FolderFormat("workflow", version=1)
 
 
 def is_output(path: Path) -> bool:
     ours = (CORPUS, VECTORS, CHECKPOINT, WORKFLOW)
     return any(format.holds(path) for format in ours) or (path / FOREIGN).is_file()
+
+
+def listed_files(path: Path, formats: Iterable[FolderFormat] = RESULTS) -> set[str]:
+    """Our manifests in a folder, and the files that they name."""
+    found = ((format, format.manifest_of(path)) for format in formats)
+    return {
+        name for format, one in found if one for name in (format.manifest, *one.get("files", ()))
+    }

@@ -18,7 +18,7 @@ from typing import Any
 
 from spacy_w2v import atomic
 from spacy_w2v.errors import InputError
-from spacy_w2v.manifests import FolderFormat, changed, described
+from spacy_w2v.manifests import RESULTS, FolderFormat, changed, described, listed_files
 
 INNER_CHECKPOINT = ".checkpoint"
 NO_CONTENTS = {".DS_Store", "lost+found", atomic.SCRATCH, INNER_CHECKPOINT}
@@ -57,6 +57,16 @@ def check_not_input(output: Path, *inputs: Any) -> None:
             is_real = places[0] == path or places[0].is_file()  # or it is within an archive
             if is_real and any(map(output.samefile, places)):
                 raise InputError(f"{output} holds the input. Choose another output path.")
+            if _is_part(output.resolve(), path):
+                raise InputError(f"{output} is part of the input. Choose another output path.")
+
+
+def _is_part(file: Path, folder: Path) -> bool:
+    """Whether reading the folder may read this file, rather than its only lying there."""
+    if not (file.is_file() and file.is_relative_to(folder)):
+        return False
+    listed = listed_files(folder)
+    return file.relative_to(folder).as_posix() in listed if listed else not is_signed(file)
 
 
 def _check_writable(path: Path) -> None:
@@ -127,8 +137,10 @@ class OutputFolder:
             raise _not_ours(f"{path} holds {others[0]} and is not our {format.kind} folder")
 
     def _earlier(self) -> list[str]:
-        """The files that we wrote here. They are found on the disk, whatever a manifest claims."""
-        listed = (self.format.manifest_of(self.path) or {}).get("files", ())
+        """The files that we wrote here, and with `force` those of a result of another kind. They
+        are found on the disk, whatever a manifest claims."""
+        listed = listed_files(self.path, RESULTS if self.force else [self.format])
+        listed.discard(self.format.manifest)
         return [name for name in _files(self.path) if name in listed] if listed else []
 
     @contextmanager

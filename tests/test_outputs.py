@@ -142,3 +142,30 @@ def test_save_goes_by_the_suffix_and_train_refuses_one(tmp_path):
     assert (tmp_path / "x.final").is_dir()
     with pytest.raises(InputError, match="train writes a folder"):
         spacy_w2v.train("no such file", tmp_path / "y.bin")
+
+
+@pytest.mark.parametrize(("first", "second"), [("native", "spacy"), ("spacy", "native")])
+def test_force_leaves_nothing_of_our_result_of_another_kind(tmp_path, write, first, second):
+    spacy_w2v.load(write("a.txt", GLOVE)).save(folder := tmp_path / "v", first)
+    write("v/notes.txt", "mine")
+    WordVectors(["boat"], np.ones((1, 2))).save(folder, second, force=True)
+    assert spacy_w2v.load(folder).words == ["boat"]
+    assert (folder / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("format", "name"), [("native", "words.json"), ("spacy", "vocab/vectors")])
+def test_a_file_of_the_input_is_not_replaced(tmp_path, write, format, name):
+    spacy_w2v.load(write("a.txt", GLOVE)).save(folder := tmp_path / "v", format)
+    assert "part of the input" in run("convert", folder, folder / name, "--force").stderr
+    assert [run("convert", folder, folder / "new.txt").exit_code for _ in range(2)] == [0, 0]
+
+
+def test_damage_to_our_pipeline_or_corpus_is_not_passed_on(tmp_path, write):
+    spacy_w2v.load(write("a.txt", GLOVE)).save(folder := tmp_path / "v", "spacy")
+    np.load(folder / "vocab/vectors", mmap_mode="r+")[0] = 7
+    for command in (["convert", folder, tmp_path / "b.txt"], ["package", folder, "-o", tmp_path]):
+        assert "vocab/vectors have changed" in run(*command).stderr
+    corpus = spacy_w2v.prepare([["a", "b", "c"]] * 50, tmp_path / "corpus")
+    np.memmap(corpus.path / "tokens.bin", mode="r+")[:40] = 0
+    with pytest.raises(InputError, match=r"tokens\.bin have changed"):
+        spacy_w2v.train(corpus)

@@ -61,6 +61,7 @@ def test_the_end_of_an_epoch_trains_and_counts_are_stored_whole(huge, tmp_path, 
 
     Position = loop.Position
     monkeypatch.setattr(loop, "Position", near_the_end)
+    monkeypatch.setattr("spacy_w2v.manifests.changed", lambda *_: None)  # the corpus is faked
     spacy_w2v.train(huge, tmp_path / "vectors", epochs=1, min_count=1, dim=2, device="cpu")
     vectors = spacy_w2v.load(tmp_path / "vectors")
     assert (vectors.counts[0], vectors.record.tokens, len(vectors.losses)) == (FAR, FAR + 2, 1)

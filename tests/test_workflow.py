@@ -306,3 +306,34 @@ def test_links_between_pages_lead_somewhere():
             headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
             anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
             assert not anchor or anchor in anchors, (page.name, name, anchor)
+
+
+def test_a_copied_output_leaves_the_original_alone(run, project, write):
+    run("train", corpus=str(write("a.txt", TEXT)), dim=8, epochs=1)
+    run("package")
+    shutil.copytree(project / "output", project / "copy")
+    run("train", output="copy", dim=12)
+    run("package", output="copy")
+    dims = [spacy_w2v.load(wheel).dim for wheel in sorted(project.glob("*/package/*.whl"))]
+    assert dims == [12, 8]
+
+
+@pytest.mark.parametrize("name", ["corpus", "dim"])
+def test_a_forgotten_override_of_the_project_replaces_nothing(run, project, write, name):
+    spacy_w2v.init(project, write("a.txt", TEXT), force=True, dim=8, epochs=1)
+    override = {name: {"corpus": str(write("b.txt", TEXT + " more")), "dim": 12}[name]}
+    run("train", **override)
+    before = (manifest := project / "output/vectors/vectors.json").read_bytes()
+    with pytest.raises(InputError, match=f"Pass --vars.{name} again"):
+        run("baseline")
+    run("train", **override)
+    assert manifest.read_bytes() == before
+    run("train", force=True)
+    assert manifest.read_bytes() != before
+    assert "Kept" in run("train")
+
+
+def test_a_project_among_its_texts_does_not_read_itself(run, project, write):
+    write("a.txt", TEXT)
+    run("prepare", corpus=".")
+    assert Corpus.open(project / "output/corpus").size == len(TEXT.split())

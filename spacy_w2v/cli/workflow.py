@@ -111,10 +111,10 @@ def package(run: Run) -> Path:
     )
     inputs, earlier = run.inputs_of(source, options), run.journal.entry(step)
     if earlier and earlier["inputs"] == inputs:
-        return Path(earlier["file"])
+        return earlier["file"]
     wheel = making.package(source, folder, run.step.name, force=run.force, **options)
     module = wheel.name.partition("-")[0]
-    replaced = {Path(earlier["file"])} if earlier else {*hashed_wheels(folder, module)}
+    replaced = {earlier["file"]} if earlier else {*hashed_wheels(folder, module)}
     for old in replaced - {wheel, Path(source)}:
         old.unlink()
         typer.echo(f"It replaces {old.name}, which this workflow built before.")

@@ -23,6 +23,7 @@ from spacy_w2v.tables.records import records
 DOCUMENTS = {".docx", ".epub", ".odt", ".ods", ".pptx", ".whl", ".xlsx"}
 MARKED_UP = {".htm", ".html", ".pdf", ".rtf", ".tar", ".tgz", ".xhtml", ".xml"}
 MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|doc id=)", re.IGNORECASE)
+PROJECT_FILES = ("project.yml", "project.lock", "configs")  # of a spaCy project
 SHAPES = "Pass a path or a list of paths, lists of tokens, or spaCy Docs (as from nlp.pipe)."
 
 
@@ -62,7 +63,7 @@ def is_doc(item: Any) -> bool:
 
 
 def find_files(item: Any) -> list[Path]:
-    """A file, or the files beneath a folder, without hidden ones or our own outputs."""
+    """A file, or those beneath a folder, without hidden ones, our outputs or a project's own."""
     if not isinstance(item, str | os.PathLike):
         raise InputError(f"Paths cannot be mixed with {type(item).__name__!r}. {SHAPES}")
     path = Path(item)
@@ -83,8 +84,10 @@ def find_files(item: Any) -> list[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not is_hidden(Path(name)))
-        files += [Path(folder, name) for name in sorted(names) if not is_hidden(Path(name))]
+        own = PROJECT_FILES if PROJECT_FILES[0] in names else ()
+        skipped = {name for name in folders + names if is_hidden(Path(name)) or name in own}
+        folders[:] = sorted({*folders} - skipped)
+        files += [Path(folder, name) for name in sorted({*names} - skipped)]
     return files
 
 

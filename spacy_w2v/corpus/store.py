@@ -63,8 +63,8 @@ class Corpus:
     streamed: Runs  # the same blocks
 
     @classmethod
-    def open(cls, path: Path) -> "Corpus":
-        with CORPUS.opening(path) as manifest:
+    def open(cls, path: Path, verify: bool = False) -> "Corpus":
+        with CORPUS.opening(path, verify) as manifest:
             blocks = np.asarray(np.memmap(path / TOKENS, TOKEN, "r")).reshape(-1, BLOCK)
             counts = np.load(path / "counts.npy", mmap_mode="r")
             return cls(path, manifest, blocks, counts, Runs(path / TOKENS, TOKEN, BLOCK))

@@ -98,11 +98,11 @@ def read_pairs(
 ) -> Pairs:
     rows = read_sheet(path, encoding)
     words, numbers = _columns(rows)
-    if word_columns and len(words) != 2:  # they may be integer ids
-        words = _chosen(path, rows, word_columns)
-        numbers = [at for at in numbers if at not in words]
+    if chosen := _chosen(path, rows, word_columns, len(words)):  # they may hold integer ids
+        words, numbers = chosen, [at for at in numbers if at not in chosen]
     if len(words) < 2 or not numbers:
-        raise _not_rows(path, rows, "two words and a rating", "--analogies")
+        other = "--analogies, or pass --word-columns for ids"
+        raise _not_rows(path, rows, "two words and a rating", other)
 
     def is_pair(row: Row) -> bool:
         """Column names can be numbers too: raters', or a data frame's."""
@@ -113,7 +113,7 @@ def read_pairs(
         return rated and len(row.cells) > 2 and not (named or numbered)
 
     header, rows = _split(path, rows, is_pair, max(words[1], numbers[0]))
-    first, second = _word_columns(path, header, rows, words, numbers)
+    first, second = chosen or _word_columns(path, header, rows, words, numbers)
     score = _score_column(path, header, rows, numbers, second, score_column)
     items, ratings, width = [], [], max(len(header.cells), max(words + numbers) + 1)
     for row in rows:
@@ -136,6 +136,8 @@ def read_questions(path: Path, encoding: str = "utf-8") -> Questions:
     rows = read_sheet(path, encoding)
     full = [row for row in rows if len(row.cells) > 3 and not is_section(row)]
     (words, numbers), width = _columns(full), mode([len(row.cells) for row in full] or [0])
+    if width == 4 and all(cell.isdigit() for row in full[1:] or full for cell in row.cells):
+        words, numbers = [0, 1, 2, 3], []  # integer ids
     if len(words) < 4:
         raise _not_rows(path, rows, "four words", "--pairs")
     words = _without_codes(full[1:], words, 4)
@@ -215,9 +217,17 @@ def _word_columns(
     return found
 
 
-def _chosen(path: Path, rows: list[Row], wanted: str) -> list[int]:
-    """Two columns, each by its name or its number from 1."""
+def _chosen(path: Path, rows: list[Row], wanted: str | None, of_words: int) -> list[int]:
+    """Two columns, each by its name or its number from 1. The option is one for all files, so a
+    file with just two columns of words heeds only names that it has."""
     names = {cell.lower(): at for row in rows[19::-1] for at, cell in enumerate(row.cells)}
+    if not wanted:
+        plain = {at for name, at in names.items() if PLAIN_WORD_COLUMN.fullmatch(name)}
+        return sorted(plain) if of_words < 2 and len(plain) == 2 else []
+    if of_words == 2 and any(
+        name.isdigit() or name not in names for name in map(str.strip, wanted.lower().split(","))
+    ):
+        return []
     names |= {str(at + 1): at for at in range(len(rows[-1].cells))}
     found = [names.get(name.strip().lower(), -1) for name in wanted.split(",")]
     if len({*found}) != 2 or -1 in found:

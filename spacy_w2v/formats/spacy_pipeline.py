@@ -23,11 +23,13 @@ from thinc.api import get_current_ops, to_numpy
 from spacy_w2v.errors import InputError, warn
 from spacy_w2v.files import reading
 from spacy_w2v.lexicon import Lexicon, Tokenization, load_pipeline
+from spacy_w2v.manifests import PIPELINE, Seal
 from spacy_w2v.outputs import OutputFolder
 from spacy_w2v.runtime import FOLDING, PHRASES, fold_subwords, notes_of, saved_attribute
 from spacy_w2v.vectors.subwords import Hashing, Subwords
 from spacy_w2v.vectors.table import WordVectors
 
+SEALED = ("vocab/vectors", "vocab/key2row")
 META_KEY, FLAGS = "spacy_w2v", ("folded", "plain", "unranked")
 # spaCy's names for the fields of `Hashing`.
 FLORET = {"min_n": "minn", "max_n": "maxn", "hashes": "hash_count", "seed": "hash_seed"}
@@ -147,7 +149,9 @@ def hashed_vectors(vocab: Vocab, name: str) -> WordVectors:
     return WordVectors(lexicon, subwords.vectors(words), subwords=subwords)
 
 
-def from_spacy(nlp: Language, name: str, components: list[str]) -> WordVectors:
+def from_spacy(
+    nlp: Language, name: str, components: list[str], seal: Seal | None = None
+) -> WordVectors:
     if is_hashed(nlp.vocab):
         hashed = hashed_vectors(nlp.vocab, f"The pipeline {name}")
         lexicon, matrix, subwords = hashed.lexicon, hashed.matrix, hashed.subwords
@@ -159,6 +163,7 @@ def from_spacy(nlp: Language, name: str, components: list[str]) -> WordVectors:
         matrix, subwords = to_numpy(nlp.vocab.vectors.data)[rows], None
     lexicon = replace(
         lexicon,
+        seal=seal,
         tokenization=Tokenization.of(nlp),
         phrases=tuple(notes_of(nlp.vocab).get("phrases", ())),
         components=tuple(name for name in components if name not in (PHRASES, FOLDING)),
@@ -176,7 +181,17 @@ def _vectors_in(source: str, name: str) -> WordVectors:
         components = load_meta(folder / "meta.json").get("components", [])
     except (OSError, ValueError) as error:
         raise InputError(f"{name} is no whole spaCy pipeline ({error}). Copy it again.") from None
-    return from_spacy(load_pipeline(source, exclude=components), name, components)
+    nlp = load_pipeline(source, exclude=components)
+    return from_spacy(nlp, name, components, _seal(folder))
+
+
+def _seal(folder: Path) -> Seal | None:
+    """For the vectors in a pipeline's folder that we wrote."""
+    if not (manifest := PIPELINE.manifest_of(folder)):
+        return None
+    seal = Seal(PIPELINE, folder, manifest)
+    seal.mapped = {name: np.memmap(folder / name, mode="r") for name in SEALED}
+    return seal
 
 
 def read(name: str) -> WordVectors:

@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy_w2v.errors import InputError
 from spacy_w2v.tables.reader import Row, sampled, small_table
 
-NAMES = ("word", "phrase", "term", "token", "text", "entry", "key", "name")
+NAMES = ("word", "phrase", "term", "token", "text", "entry", "key", "name", "pattern")
 QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 NUMBER = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d+)?")
 # In prose a space follows a comma, as in "Paris, Texas", or digits surround it, as in "10,000".
@@ -20,23 +20,34 @@ def entries(path: Path, encoding: str, spaced: bool = False) -> list[tuple[int, 
     """Each entry after its line's number. With `spaced`, a file whose lines are all a word and
     then numbers, as counts and vectors are, gives those words."""
     rows, is_named = small_table(path, encoding, partial(_rows, path, spaced))
+    if is_named and len(rows) == 2 and all(map(NUMBER.fullmatch, rows[1].cells)):
+        return [*enumerate(rows[0].cells, 1)]  # one JSON object, of words and their ids or counts
     names: list[str] = []
     if header := rows[0] if is_named else _header(rows):
         names = [cell.lower().removesuffix("s") for cell in header.cells]
         rows = rows[rows.index(header) + 1 :]
-    is_indexed = all(
-        row.cell(0).isdigit() and not NUMBER.fullmatch(row.cell(1) or "0") for row in rows
-    )
-    column = next((at for at, name in enumerate(names) if name in NAMES), int(is_indexed))
+    usual = [at for at, name in enumerate(names) if name in NAMES]
+    if is_named and not usual:  # keys have no order
+        usual = [at for at in range(len(names)) if _has_words(rows, at)]
+        if len(usual) > 1:
+            raise InputError(f"{path}: which of {', '.join(names)} is the list? Call it 'word'.")
+    is_indexed = all(row.cell(0).isdigit() for row in rows) and _has_words(rows, 1)
+    column = usual[0] if usual else int(is_indexed)
     return [(row.line, entry) for row in rows if (entry := row.cell(column))]
 
 
+def _has_words(rows: list[Row], column: int) -> bool:
+    return any(not NUMBER.fullmatch(row.cell(column) or "0") for row in rows)
+
+
 def _header(rows: list[Row]) -> Row | None:
-    """The first row with columns, if it has a usual name, or no number while the next row has."""
+    """The first row with columns, if it has a usual name, or no number while the next row has, or
+    no name for a data frame's index."""
     top = [row for row in rows[:20] if any(row.cells[1:])][:2]
     numbered = [any(map(NUMBER.fullmatch, row.cells)) for row in top]
     is_usual = numbered[:1] == [False] and {*NAMES} & {cell.lower() for cell in top[0].cells}
-    return top[0] if is_usual or numbered == [False, True] else None
+    is_frame = len(top) == 2 and not top[0].cell(0) and top[1].cell(0).isdigit()
+    return top[0] if is_usual or is_frame or numbered == [False, True] else None
 
 
 def _rows(path: Path, spaced: bool, lines: list[tuple[int, str]]) -> list[Row]:

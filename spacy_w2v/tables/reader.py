@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
 BY_SUFFIX |= dict.fromkeys([".json", ".jsonl", ".ndjson"], "jsonl")
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 JSON_OBJECT = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+ONE_ARRAY = re.compile(r"\s*\[(?!.*\]\s*\n\s*\[)")  # and not a list on each line
 SEPARATORS, SPACES = "\t;,|", " "
 DECLARED_SEPARATOR = re.compile(r"sep=.\W*")  # Excel's
 LONGEST_CELL = 2**31 - 1
@@ -44,13 +46,16 @@ def items(
     column `only` is read alone if there is one."""
     if format == "parquet":
         found: Iterable[Any] = _parquet(name, stream, only)
-    elif head_of(stream, encoding).lstrip().startswith("["):
-        found = _json(name, 1, "".join(decoded(name, stream, encoding)))
     else:
-        for number, line in enumerate(decoded(name, stream, encoding), 1):
-            if line.strip():
-                yield f"{name}, line {number}", _json(name, number, line.rstrip())
-        return
+        lines = enumerate(decoded(name, stream, encoding), 1)
+        filled = ((number, line.rstrip()) for number, line in lines if line.strip())
+        top = [*islice(filled, 2)]
+        if not ONE_ARRAY.match("\n".join(line for _, line in top)):
+            for number, line in chain(top, filled):
+                yield f"{name}, line {number}", _json(name, number, line)
+            return
+        rest = [f"{line}\n" for _, line in top] + [line for _, line in lines]
+        found = _json(name, top[0][0], "".join(rest))
     yield from ((f"{name}, record {number}", item) for number, item in enumerate(found, 1))
 
 
@@ -71,10 +76,14 @@ def _parquet(name: str, stream: io.BufferedReader, only: str | None) -> Iterator
         file = pyarrow.parquet.ParquetFile(
             stream if stream.seekable() else io.BytesIO(stream.read())
         )
-        columns = [only] if only in file.schema_arrow.names else None
+        columns = [n for n in file.schema_arrow.names if only and n.lower() == only.lower()] or None
         for batch in file.iter_batches(1024, columns=columns, use_threads=False):
-            yield from batch.to_pylist()
-    except (pyarrow.ArrowException, UnicodeError) as error:
+            # Python's own times have no nanoseconds.
+            cells = [
+                c.cast("string") if pyarrow.types.is_temporal(c.type) else c for c in batch.columns
+            ]
+            yield from pyarrow.record_batch(cells, batch.schema.names).to_pylist()
+    except (pyarrow.ArrowException, ValueError) as error:
         raise InputError(f"{name} is not whole Parquet ({error}). Get a new copy.") from None
 
 

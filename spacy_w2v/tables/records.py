@@ -21,12 +21,13 @@ def records(
     field: str,
     alone: bool = False,
 ) -> Records:
-    """Each record, which must have the field. With `alone`, it may lack the others.
+    """Each record, which must have the field. With `alone`, it may lack the others, and a row
+    of empty cells is one too.
 
     `format` is "jsonl", "parquet", "csv", "tsv" for no quoting, or "auto" for either of those two.
     """
     if format not in ("jsonl", "parquet"):
-        yield from _beneath_header(name, decoded(name, stream, encoding), field, format)
+        yield from _beneath_header(name, decoded(name, stream, encoding), field, format, alone)
         return
     for where, item in items(name, stream, encoding, format, field if alone else None):
         record = item if isinstance(item, dict) else {field: item}
@@ -38,7 +39,9 @@ def records(
         yield where, record
 
 
-def _beneath_header(name: str, lines: Iterator[str], field: str, format: str) -> Records:
+def _beneath_header(
+    name: str, lines: Iterator[str], field: str, format: str, alone: bool
+) -> Records:
     top = list(islice(lines, TITLE_LINES))
     if not any(line.strip() for line in top):
         return
@@ -54,7 +57,7 @@ def _beneath_header(name: str, lines: Iterator[str], field: str, format: str) ->
             )
         if len(header) == 1 and cells:
             yield where, {field: separator.join(cells)}
-        elif not joined.strip():
+        elif not joined.strip() and not (alone and len(cells) == len(header)):
             continue
         elif len(cells) > column and not "".join(cells[len(header) :]).strip():
             yield where, dict(zip(header, cells, strict=False))

@@ -64,8 +64,10 @@ def _shape(row: Row) -> tuple[bool, ...]:
 
 
 def count_word_names(row: Row) -> int:
-    """How many cells could name a column of words."""
-    return sum(bool(WORD_COLUMN.fullmatch(cell)) for cell in row.cells)
+    """How many cells could name a column of words. Numbered names count from 1, as ps3 does not."""
+    names = [cell for cell in row.cells if WORD_COLUMN.fullmatch(cell)]
+    is_counted = any(name[:-1] + "2" in names for name in names if name.endswith("1"))
+    return sum(is_counted or not name[-1].isdigit() for name in names)
 
 
 def number(cell: str) -> float | None:

@@ -164,7 +164,8 @@ def _corpus(
 ) -> Iterator[Corpus]:
     """Raw text is prepared in `scratch`, or else in the system's temporary folder."""
     if path := _prepared(source):
-        corpus, given = Corpus.open(path), sorted(name for name, value in text.items() if value)
+        corpus = Corpus.open(path, verify=True)
+        given = sorted(name for name, value in text.items() if value)
         given += ["keep_case"] * (text.get("keep_case") is False and not corpus.manifest["folded"])
         if given:
             raise InputError(f"{path} is already prepared, so {given[0]} cannot apply to it.")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import PathLike
+from spacy_w2v.files import PathLike, seen_from
 from spacy_w2v.options import checked
 from spacy_w2v.outputs import OutputFile, is_signed, signature
 from spacy_w2v.workflow.variables import OWNERS, PATHS, PROJECT, StepSettings
@@ -28,7 +28,7 @@ def init(
     lines = ""
     for name, value in ({"corpus": ""} | variables).items():
         if name in PATHS and os.path.exists(value):
-            value = _from(folder, Path(value))
+            value = seen_from(folder, Path(value))
         if {"$", '"'} & {*str(value)}:
             raise InputError(f'spaCy cannot pass on a $ or ", as in {value}. Rename it.')
         lines += f"  {name}: {json.dumps(value, ensure_ascii=False)}\n"
@@ -44,12 +44,6 @@ def init(
     with project.writing() as new:
         new.write_bytes(signed + signature(signed) + b"\n")
     return project.path
-
-
-def _from(folder: Path, path: Path) -> str:
-    """A path within the project is relative, so that the project can be moved."""
-    path, folder = Path(os.path.abspath(path)), Path(os.path.abspath(folder))
-    return (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix()
 
 
 def _template() -> Path:

@@ -14,6 +14,7 @@ from spacy_w2v.options import declared
 from spacy_w2v.workflow.journal import Journal
 from spacy_w2v.workflow.variables import (
     LOADING,
+    PATHS,
     TEXT,
     TRAINING,
     StepSettings,
@@ -37,8 +38,7 @@ class Run:
         self.corpus, self.vectors = self.output / "corpus", self.output / "vectors"
         self.journal, self.project = Journal(self.output), in_project()
         kept, named = self.journal.variables, given.get("corpus")
-        is_projects = named and Path(named) == Path(str(self.project.get("corpus"))).expanduser()
-        if named and not (is_projects and named == kept.get("corpus")):
+        if named and not (self._is_projects("corpus") and named == kept.get("corpus")):
             kept = {}
         if not named and not self.journal.entry("train"):
             kept = kept | self._trained_with()
@@ -53,15 +53,32 @@ class Run:
     def of(self, names: Any) -> Variables:
         return {name: value for name, value in self.variables.items() if name in names}
 
+    def _is_projects(self, name: str) -> bool:
+        """Whether this is what `project.yml` sets. spaCy does not say if it was passed as well."""
+        values = [self.given.get(name), self.project.get(name)]
+        if name in PATHS:
+            values = [value and Path(value).expanduser() for value in values]
+        return name in self.project and values[0] == values[1]
+
     def _trained_with(self) -> Variables:
         manifest = VECTORS.manifest_of(self.vectors) or {}
         settings = manifest.get("training", {}).get("settings", {})
         return {name: value for name, value in settings.items() if name in MODEL}
 
     def remembering(self) -> Any:
-        """What `project.yml` sets is not kept, so that deleting it there has its effect."""
+        """What `project.yml` sets is not kept, so that deleting it there has its effect. Where a
+        run overrode it, the next must not fall back to it unasked."""
+        if not self.force and (self._is_projects("corpus") or not self.given.get("corpus")):
+            for name, (was, value) in self.journal.overrides.items():
+                if self._is_projects(name) and self.project[name] == was:
+                    raise InputError(
+                        f"{self.output} was made with {name} = {value}, but project.yml sets "
+                        f"{was}. Pass --vars.{name} again, or --vars.force true to go back."
+                    )
+        overridden = {name for name in MODEL & self.project.keys() if not self._is_projects(name)}
         return self.journal.remembering(
-            self.of({*MODEL, "name"} - self.project.keys() | {"corpus"})
+            self.of({*MODEL, "name"} - self.project.keys() | {"corpus"}),
+            {name: [self.project[name], self.given.get(name)] for name in sorted(overridden)},
         )
 
     def text_to_prepare(self) -> tuple[Path, Any] | None:
