@@ -15,6 +15,7 @@ from spacy_w2v.tables.lists import entries
     [
         ("vocab.json", '{"king": 0, "1990": 1}'),
         ("frame.csv", ",0\n0,king\n1,1990"),
+        ("titled.csv", "Words,Details\nword,count\nking,5\n1990,3"),
         ("counts.tsv", "5\tking\n3\t1990"),
         ("ruler.jsonl", '{"label": "A", "pattern": "king"}\n{"label": "B", "pattern": "1990"}'),
         ("other.jsonl", '{"n": 5, "lemma": "king"}\n{"n": 3, "lemma": "1990"}'),

@@ -45,9 +45,13 @@ def _header(rows: list[Row]) -> Row | None:
     no name for a data frame's index."""
     top = [row for row in rows[:20] if any(row.cells[1:])][:2]
     numbered = [any(map(NUMBER.fullmatch, row.cells)) for row in top]
-    is_usual = numbered[:1] == [False] and {*NAMES} & {cell.lower() for cell in top[0].cells}
+    for row, has_number in zip(top, numbered, strict=True):
+        if has_number:
+            break
+        if {*NAMES} & {cell.lower() for cell in row.cells}:
+            return row
     is_frame = len(top) == 2 and not top[0].cell(0) and top[1].cell(0).isdigit()
-    return top[0] if is_usual or is_frame or numbered == [False, True] else None
+    return top[0] if is_frame or numbered == [False, True] else None
 
 
 def _rows(path: Path, spaced: bool, lines: list[tuple[int, str]]) -> list[Row]:
