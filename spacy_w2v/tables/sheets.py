@@ -50,8 +50,9 @@ def _rows(path: Path, lines: list[tuple[int, str]]) -> list[Row]:
 
     rows = [row for pair in possible if (row := split(*pair)).cells]
     plain = [row for row in rows if not row.cells[0].startswith("#")]
-    shapes = {*map(_shape, plain if plain[1:] else rows[-1:])}
-    rows = [row for row in rows if not row.cells[0].startswith("#") or _shape(row) in shapes]
+    if len(plain) < len(rows):
+        shapes = {*map(_shape, plain if plain[1:] else rows[-1:])}
+        rows = [row for row in rows if not row.cells[0].startswith("#") or _shape(row) in shapes]
     for number, line in [pair for pair in lines if rows and pair[0] < rows[0].line][-1:]:
         names = split(number, line.lstrip("# ") or "#")
         if len(names.cells) == len(rows[0].cells) and count_word_names(names) > 1:
