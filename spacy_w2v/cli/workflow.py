@@ -102,16 +102,13 @@ def evaluate(run: Run) -> None:
 
 def package(run: Run) -> Path:
     """The step keeps one wheel of a name, so that `pip install output/package/*.whl` works."""
-    from spacy_w2v.pipeline.wheel import hashed_wheels
-
-    (source, options), folder, step = (
-        run.source(),
-        run.output / "package",
-        f"package {run.step.name}",
-    )
+    source, options = run.source()
+    folder, step = run.output / "package", f"package {run.step.name}"
     inputs, earlier = run.inputs_of(source, options), run.journal.entry(step)
     if earlier and earlier["inputs"] == inputs:
         return earlier["file"]
+    from spacy_w2v.pipeline.wheel import hashed_wheels  # which imports spaCy
+
     wheel = making.package(source, folder, run.step.name, force=run.force, **options)
     module = wheel.name.partition("-")[0]
     replaced = {earlier["file"]} if earlier else {*hashed_wheels(folder, module)}
