@@ -103,6 +103,8 @@ def main() -> None:
     parser.add_argument("--sequences", nargs="+", choices=SEQUENCES, default=list(SEQUENCES))
     parser.add_argument("--backends", nargs="+", default=["gensim", "numba", "torch"])
     parser.add_argument("--sample", type=float)
+    parser.add_argument("--epochs", type=int, help="in place of each sequence's own")
+    parser.add_argument("--use", default="input")
     arguments = parser.parse_args()
     row("Model", "Trainer", *arguments.sequences)
     row(*["---"] * (2 + len(arguments.sequences)))
@@ -117,9 +119,9 @@ def main() -> None:
                 cells = []
                 for name, corpus in corpora.items():
                     _, epochs, scored = SEQUENCES[name]
-                    passes = (
-                        {} if "method" in settings and "cbow" not in model else {"epochs": epochs}
-                    )
+                    passes: dict[str, Any] = {}
+                    if model not in ("glove", "ppmi", "lsa"):
+                        passes = {"epochs": arguments.epochs or epochs, "use": arguments.use}
                     cells.append(measured(corpus, scored, backend=backend, **settings, **passes))
                 if any(cells):
                     row(model, backend, *cells)

@@ -7,7 +7,6 @@ from pathlib import Path
 from spacy_w2v.errors import InputError
 
 GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and Windows's under WSL
-MEMORY_FACTS = Path("/proc/meminfo")  # Linux's, like the limits
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -49,13 +48,10 @@ def free_memory(device: str) -> float:
         return torch.cuda.mem_get_info(device)[0] + cached
     if device != "cpu":
         return math.inf
-    if not MEMORY_FACTS.exists():
-        import psutil
+    import psutil
 
-        return psutil.virtual_memory().available
     limits = [path.read_text().strip() for path in map(Path, CONTAINER_LIMITS) if path.exists()]
-    available = 1024 * int(MEMORY_FACTS.read_text().partition("MemAvailable:")[2].split()[0])
-    return min([available, *map(int, filter(str.isdigit, limits))])
+    return min([psutil.virtual_memory().available, *map(int, filter(str.isdigit, limits))])
 
 
 def launched() -> bool:

@@ -165,6 +165,8 @@ def test_damage_to_our_pipeline_or_corpus_is_not_passed_on(tmp_path, write):
     np.load(folder / "vocab/vectors", mmap_mode="r+")[0] = 7
     for command in (["convert", folder, tmp_path / "b.txt"], ["package", folder, "-o", tmp_path]):
         assert "vocab/vectors have changed" in run(*command).stderr
+    (folder / "vocab/key2row").unlink()
+    assert "is damaged" in run("convert", folder, tmp_path / "b.txt").stderr
     corpus = spacy_w2v.prepare([["a", "b", "c"]] * 50, tmp_path / "corpus")
     np.memmap(corpus.path / "tokens.bin", mode="r+")[:40] = 0
     with pytest.raises(InputError, match=r"tokens\.bin have changed"):

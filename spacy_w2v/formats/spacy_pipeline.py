@@ -59,10 +59,8 @@ def to_spacy(vectors: WordVectors, nlp: Language | None = None) -> Language:
         lexicon.install(nlp, hashed=True)
     else:
         vectors.warn_of_lost_subwords("spaCy hashes in another way than fastText, so a pipeline")
-        table, filled = (
-            Vectors(strings=strings, data=array(vectors.matrix), **common),
-            vectors.filled,
-        )
+        table = Vectors(strings=strings, data=array(vectors.matrix), **common)
+        filled = vectors.filled
         lexicon.install(nlp)
         for key, row in _keys(lexicon, filled.tolist()).items():
             table.add(strings.add(key), row=row)
@@ -190,7 +188,10 @@ def _seal(folder: Path) -> Seal | None:
     if not (manifest := PIPELINE.manifest_of(folder)):
         return None
     seal = Seal(PIPELINE, folder, manifest)
-    seal.mapped = {name: np.memmap(folder / name, mode="r") for name in SEALED}
+    try:
+        seal.mapped = {name: np.memmap(folder / name, mode="r") for name in SEALED}
+    except (OSError, ValueError) as error:
+        raise PIPELINE.damaged(folder, error) from None
     return seal
 
 

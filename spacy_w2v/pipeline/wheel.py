@@ -107,10 +107,8 @@ def _checked_version(version: str) -> str:
 def _fingerprint(vectors: WordVectors) -> str:
     lexicon, subwords = vectors.lexicon, vectors.subwords
     about = lexicon.keys, lexicon.tokenization, lexicon.phrases, subwords and subwords.hashing
-    digest, table = (
-        hashlib.sha256(repr([*about, lexicon.fold, __version__]).encode()),
-        vectors.matrix,
-    )
+    digest = hashlib.sha256(repr([*about, lexicon.fold, __version__]).encode())
+    table = vectors.matrix
     if subwords and subwords.hashing.scheme == "floret":
         table = subwords.table
     for first in range(0, len(table), 16_384):
@@ -135,9 +133,8 @@ def _requirements(nlp: Any) -> list[str]:
     needs = [f"spacy{extra}{nlp.meta['spacy_version']}", SEGMENTERS.get(tokenizer.get("segmenter"))]
     needs += ["pyvi"] if tokenizer.get("use_pyvi") else []
     config = nlp.config.copy()
-    config[
-        "components"
-    ] = {}  # the wheel carries their code, even if another wheel's copy runs here
+    # The wheel carries its components' code, even if another wheel's copy runs here.
+    config["components"] = {}
     others = get_third_party_dependencies(config, exclude=["spacy", "spacy-w2v"])
     return [*filter(None, needs), *others]
 
@@ -148,10 +145,8 @@ def _lay_out(nlp: Any, root: Path, module: str, version: str) -> None:
     info.mkdir()
     nlp.to_disk(code / f"{module}-{version}")
     (code / "meta.json").write_bytes((code / f"{module}-{version}" / "meta.json").read_bytes())
-    points, has_code = (
-        f"[spacy_models]\n{module} = {module}\n",
-        nlp.pipe_names or is_hashed(nlp.vocab),
-    )
+    points = f"[spacy_models]\n{module} = {module}\n"
+    has_code = nlp.pipe_names or is_hashed(nlp.vocab)
     (code / "__init__.py").write_text(RUNTIME_LOADER if has_code else LOADER)
     if has_code:
         points += f"[spacy_factories]\n{runtime.PHRASES} = {module}.runtime:PhraseMerger\n"

@@ -87,12 +87,8 @@ class Start:
         is_ours = self.record and ("init" not in settings or settings["use"] != "input")
         if self.subwords or is_ours:
             return 1.0
-        return 2.0 ** round(
-            math.log2(
-                USUAL_LENGTH
-                / (np.median(self.old.norms[self.old.filled]) if self.old.filled.any() else 1)
-            )
-        )
+        norms = self.old.norms[self.old.filled]
+        return 2.0 ** round(math.log2(USUAL_LENGTH / (np.median(norms) if len(norms) else 1)))
 
     def check(self, lexicon: Lexicon) -> None:
         if self.subwords and lexicon.folded != self.old.lexicon.folded:

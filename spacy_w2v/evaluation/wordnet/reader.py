@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -77,25 +78,18 @@ class Reader(WordNetCorpusReader):
 def _without_cycles(data: bytes) -> bytes:
     """Void a link in each cycle of hypernyms, which nltk would follow for ever. Princeton's
     WordNet 3.0 has one, between `inhibit` and `restrain`. No byte moves, as links are offsets."""
-    parents = defaultdict(list)
+    parents: dict[bytes, dict[bytes, int]] = defaultdict(dict)  # with each link's place
     for link in HYPERNYM.finditer(data):
         start = data.rfind(b"\n", 0, link.start()) + 1
-        parents[data[start : start + 8]].append((link[1], link.start() + 1))
-    mended, is_open = bytearray(data), {}
-
-    def visit(sense: bytes) -> None:
-        is_open[sense] = True
-        for parent, place in parents.get(sense, ()):
-            if parent not in is_open:
-                visit(parent)
-            elif is_open[parent]:
-                mended[place] = ord("?")
-        is_open[sense] = False
-
-    for sense in parents:
-        if sense not in is_open:
-            visit(sense)
-    return bytes(mended)
+        parents[data[start : start + 8]][link[1]] = link.start() + 1
+    mended = bytearray(data)
+    while True:
+        try:
+            TopologicalSorter(parents).prepare()
+            return bytes(mended)
+        except CycleError as error:
+            parent, sense = error.args[1][:2]
+            mended[parents[sense].pop(parent)] = ord("?")
 
 
 def open_reader(path: Path | None) -> Reader:
