@@ -21,8 +21,7 @@ test: $(VENV)/.installed-test
 gpu:
 	$(if $(CORPUS),,$(error Name a text file, as in: make gpu CORPUS=text8))
 	$(PYTHON) -c "import sys, torch; torch.cuda.is_available() or sys.exit('torch finds no GPU.')"
-	$(PYTHON) -m pytest tests/test_kernels.py tests/test_sampling.py tests/test_training.py \
-		tests/test_objectives.py tests/test_methods.py
+	$(PYTHON) -m pytest tests/backends tests/training/test_train.py tests/methods/test_methods.py
 	$(PYTHON) -m benchmarks.gpu "$(CORPUS)"
 
 $(VENV)/.installed: pyproject.toml

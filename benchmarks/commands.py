@@ -25,8 +25,8 @@ import spacy_w2v
 from benchmarks.measuring import options_of, row
 from spacy_w2v import load
 from spacy_w2v.corpus.store import Corpus
-from spacy_w2v.files import gensim_data
-from spacy_w2v.machine import cores
+from spacy_w2v.host.machine import cores
+from spacy_w2v.io.inputs import gensim_data
 
 ROOT = Path(__file__).parent.parent
 GENSIM = "-c 'from gensim.models import *; import sys; {}' "

@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 import spacy_w2v
 from benchmarks.measuring import row
 from benchmarks.training import BESIDE_GENSIM
-from spacy_w2v.kernels.blocks import BLOCK, aligned
-from spacy_w2v.kernels.scratch import HANDS, TILE
-from spacy_w2v.models.distributions import kept_counts
+from spacy_w2v.backends.numba.blocks import BLOCK, aligned
+from spacy_w2v.backends.numba.scratch import HANDS, TILE
+from spacy_w2v.vocab.distributions import kept_counts
 
 SHARED = {"skipgram": 20, "cbow": 48}  # the negatives of a tile, with these settings
 

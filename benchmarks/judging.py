@@ -11,7 +11,7 @@ from pathlib import Path
 import spacy_w2v
 from benchmarks.measuring import command, row
 from benchmarks.vectors import as_gensim, compare
-from spacy_w2v.files import gensim_data
+from spacy_w2v.io.inputs import gensim_data
 
 QUESTIONS = gensim_data("questions-words.txt")
 

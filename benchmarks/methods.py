@@ -16,7 +16,7 @@ from typing import Any
 import spacy_w2v
 from benchmarks.measuring import command, options_of, row, scores
 from benchmarks.training import CBOW, SKIPGRAM, run_gensim
-from spacy_w2v.machine import cores
+from spacy_w2v.host.machine import cores
 
 TREE = {"loss": "hierarchical", "negative": ""}
 GLOVE = {"method": "glove", "dim": 50, "window": 15, "x_max": 10, "epochs": 15, "min_count": 5}

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.measuring import command, row
 from spacy_w2v.corpus.store import Corpus
-from spacy_w2v.machine import cores
+from spacy_w2v.host.machine import cores
 
 
 def time_share(text: Path, lang: str, share: int) -> float:

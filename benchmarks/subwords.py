@@ -16,7 +16,7 @@ import numpy as np
 import spacy_w2v
 from benchmarks.measuring import command, options_of, row, scores
 from benchmarks.training import SKIPGRAM
-from spacy_w2v.machine import cores
+from spacy_w2v.host.machine import cores
 
 SUBWORDS = {"min_n": 4, "max_n": 5, "buckets": 50_000, "hashes": 2}
 # Lemmas, and a form of each that is deleted from the text before training.

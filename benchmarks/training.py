@@ -17,7 +17,7 @@ from typing import Any
 
 import spacy_w2v
 from benchmarks.measuring import command, options_of, row, scores
-from spacy_w2v.machine import cores
+from spacy_w2v.host.machine import cores
 
 SHARED = {"min_count": 5, "sample": 1e-4, "epochs": 5, "use": "input", "backend": "numba"}
 SKIPGRAM = SHARED | {"method": "skipgram", "window": 5, "negative": 5, "learning_rate": 0.05}

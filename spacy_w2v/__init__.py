@@ -9,19 +9,19 @@ __version__ = "0.4.0"
 _HOMES = {
     "InputError": "errors",
     "InputWarning": "errors",
-    "WordNet": "evaluation.wordnet.comparing",
-    "WordVectors": "vectors.table",
+    "WordNet": "wordnet.comparison",
+    "WordVectors": "embeddings.word_vectors",
     "check": "pipeline.coverage",
     "compare": "evaluation.scores",
-    "convert": "formats.loading",
-    "count_matrix": "training.run",
+    "convert": "embeddings.load",
+    "count_matrix": "training.train",
     "evaluate": "evaluation.scores",
     "init": "workflow.project",
-    "load": "formats.loading",
+    "load": "embeddings.load",
     "package": "pipeline.wheel",
-    "plot": "report.plotting",
-    "prepare": "corpus.preparing",
-    "train": "training.run",
+    "plot": "report.plots",
+    "prepare": "corpus.prepare",
+    "train": "training.train",
     "write_report": "report.page",
 }
 __all__ = [
@@ -44,24 +44,25 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from spacy_w2v.corpus.preparing import prepare
+    from spacy_w2v.corpus.prepare import prepare
+    from spacy_w2v.embeddings.load import convert, load
+    from spacy_w2v.embeddings.word_vectors import WordVectors
     from spacy_w2v.errors import InputError, InputWarning
     from spacy_w2v.evaluation.scores import compare, evaluate
-    from spacy_w2v.evaluation.wordnet.comparing import WordNet
-    from spacy_w2v.formats.loading import convert, load
     from spacy_w2v.pipeline.coverage import check
     from spacy_w2v.pipeline.wheel import package
     from spacy_w2v.report.page import write_report
-    from spacy_w2v.report.plotting import plot
-    from spacy_w2v.training.run import count_matrix, train
-    from spacy_w2v.vectors.table import WordVectors
+    from spacy_w2v.report.plots import plot
+    from spacy_w2v.training.train import count_matrix, train
+    from spacy_w2v.wordnet.comparison import WordNet
     from spacy_w2v.workflow.project import init
 
+else:
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

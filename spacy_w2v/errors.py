@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+from numbers import Integral
 from typing import Any
 
 
@@ -29,8 +30,8 @@ class InputWarning(UserWarning):
     """The input was usable, but something in it was left out or taken in a certain way."""
 
 
-class TritonError(RuntimeError):
-    """Triton's kernels cannot be built for this device, or give wrong results on it."""
+class BackendError(RuntimeError):
+    """A back end's kernels cannot be built for this device, or give wrong results on it."""
 
 
 def warn(message: str) -> None:
@@ -51,3 +52,8 @@ def suggestion(wrong: str, choices: Iterable[str]) -> str:
     """A sentence that offers close spellings, or nothing."""
     close = get_close_matches(wrong, list(choices), n=3, cutoff=0.7)
     return f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+
+
+def check_count(name: str, value: Any, least: int = 1) -> None:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise InputError(f"{name} must be a whole number from {least} up; got {value!r}.")

@@ -10,7 +10,7 @@ from planted import planted_texts
 import spacy_w2v
 from spacy_w2v.errors import NoWordNetError
 from spacy_w2v.evaluation.datasets import built_in
-from spacy_w2v.machine import has_gpu
+from spacy_w2v.host.machine import has_gpu
 
 if not has_gpu():
     os.environ["TRITON_INTERPRET"] = "1"
@@ -71,7 +71,7 @@ def twins():
 @pytest.fixture
 def no_wordnet(monkeypatch):
     monkeypatch.setattr("nltk.data.path", [])
-    monkeypatch.setattr("spacy_w2v.evaluation.wordnet.reader.SYSTEM_FOLDERS", ())
+    monkeypatch.setattr("spacy_w2v.wordnet.database.SYSTEM_FOLDERS", ())
 
 
 @pytest.fixture(scope="session")

@@ -1,29 +1,33 @@
 """The app behind `spacy-w2v`, `python -m spacy_w2v` and `python -m spacy w2v`."""
 
 import gc
+from collections.abc import Callable
+from typing import Any
 
-from spacy_w2v.cli import judging, making, picturing, queries, reshaping, workflow
-from spacy_w2v.cli.wiring import Function, add_command, new_app
-from spacy_w2v.corpus.settings import TextSettings
-from spacy_w2v.formats.settings import LoadSettings
-from spacy_w2v.training.settings import RunSettings, Settings
+import typer
 
-READ_VECTORS: list[Function] = [
-    *(making.package, reshaping.convert, reshaping.attach),
-    *(reshaping.center, reshaping.prune, reshaping.retrofit),
-    *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out, queries.embed),
-    *(queries.predict, queries.search),
-    *(judging.evaluate, judging.wordnet, judging.check, picturing.plot, picturing.report),
+from spacy_w2v.cli import pipelines, project, queries, reports, scores, training, transforms
+from spacy_w2v.cli.command import add_command
+
+COMMANDS: list[Callable[..., Any]] = [
+    *(project.init, training.prepare, training.train),
+    *(pipelines.package, pipelines.attach, pipelines.check),
+    *(transforms.convert, transforms.center, transforms.prune, transforms.retrofit),
+    *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out),
+    *(queries.embed, queries.predict, queries.search),
+    *(scores.evaluate, scores.wordnet, reports.plot, reports.report),
 ]
 
-app = new_app("Train, convert, query and judge static word vectors, and package them for spaCy.")
-add_command(app, workflow.init, Settings, TextSettings)
-add_command(app, making.prepare, TextSettings)
-add_command(app, making.train, Settings, RunSettings, TextSettings)
-for command in READ_VECTORS:
-    add_command(app, command, LoadSettings)
-
-add_command(app, workflow.workflow, hidden=True)
+app = typer.Typer(
+    help="Train, convert, query and judge static word vectors, and package them for spaCy.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in COMMANDS:
+    add_command(app, command)
+add_command(app, project.workflow, hidden=True)
 
 
 def main(name: str | None = None) -> None:

@@ -2,43 +2,48 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli.printing import neighbors_json, print_json, print_neighbors, print_table, report
-from spacy_w2v.cli.wiring import (
+from spacy_w2v.cli.options import (
+    OUTPUT,
+    CountedText,
     Device,
+    Field,
     Force,
     Json,
     TextEncoding,
+    TextFormatName,
+    Top,
     Vectors,
+    option,
     reading_text,
 )
-from spacy_w2v.corpus.settings import TextSettings
+from spacy_w2v.cli.output import neighbors_json, print_json, print_neighbors, print_table, report
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import lines_of
-from spacy_w2v.outputs import OutputFile, check_not_input
-from spacy_w2v.report.tables import shown
+from spacy_w2v.host.imports import import_spacy
+from spacy_w2v.io.frames import shown
+from spacy_w2v.io.inputs import lines_of
+from spacy_w2v.io.outputs import OutputFile, check_not_input
+from spacy_w2v.settings.loading import LoadSettings
+from spacy_w2v.settings.text import text_settings
 
 if TYPE_CHECKING:
-    from spacy_w2v.vectors.table import WordVectors
+    from spacy_w2v.embeddings.word_vectors import WordVectors
 
-Top = Annotated[int, typer.Option("--topn", "-n", min=1, help="How many words to list.")]
-Method = Annotated[str, typer.Option(metavar="add|mul", help="3CosAdd or 3CosMul.")]
-Counts = Annotated[
-    Path | None, typer.Option(metavar="TEXT", help="Take words' frequencies from this text.")
-]
+Formula = Annotated[Any, typer.Option(parser=str, metavar="add|mul", help="3CosAdd or 3CosMul.")]
 
 
 def counted(vectors: "WordVectors", text: Path | None, encoding: str) -> dict[str, int] | None:
     if text is None:
         return None
+    import_spacy()
     from spacy_w2v.pipeline.coverage import token_counts
 
     with reading_text():
-        return token_counts(vectors, text, encoding=encoding)
+        return token_counts(vectors, text, {"encoding": encoding})
 
 
 def _reporting(texts: Iterator[Any]) -> Iterator[Any]:
@@ -58,11 +63,11 @@ def neighbors(
         list[str] | None, typer.Option(help="A raw vector, with commas or spaces.")
     ] = None,
     topn: Top = 10,
-    method: Method = "add",
+    method: Formula = "add",
     device: Device = None,
     text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,
-    **options: Any,
+    **settings: Unpack[LoadSettings],
 ) -> None:
     """List the words nearest to each word, sum of words or raw vector."""
     words = words or []
@@ -74,7 +79,7 @@ def neighbors(
     asked |= {text: _numbers(text) for text in vector or ()}
     if not asked:
         raise InputError("Give a word, --vector, or --queries with a file that has some.")
-    table = spacy_w2v.load(vectors, **options)
+    table = spacy_w2v.load(vectors, **settings)
     try:
         answers = table.most_similar_batch(asked.values(), topn, method=method, device=device)
     except InputError as error:
@@ -100,52 +105,58 @@ def analogy(
     b: str,
     c: str,
     topn: Top = 5,
-    method: Method = "add",
+    method: Formula = "add",
     as_json: Json = False,
-    **options: Any,
+    **settings: Unpack[LoadSettings],
 ) -> None:
     """A is to B as C is to what?"""
-    found = spacy_w2v.load(vectors, **options).analogy(a, b, c, topn, method=method)
+    found = spacy_w2v.load(vectors, **settings).analogy(a, b, c, topn, method=method)
     if as_json:
         print_json(neighbors_json(found))
     else:
         print_neighbors(f"{a} is to {b} as {c} is to:", found)
 
 
-def similarity(vectors: Vectors, a: str, b: str, as_json: Json = False, **options: Any) -> None:
+def similarity(
+    vectors: Vectors, a: str, b: str, as_json: Json = False, **settings: Unpack[LoadSettings]
+) -> None:
     """The cosine of two words."""
-    cosine = spacy_w2v.load(vectors, **options).similarity(a, b)
+    cosine = spacy_w2v.load(vectors, **settings).similarity(a, b)
     report(as_json, "{similarity:.3f}", similarity=cosine)
 
 
-def odd_one_out(vectors: Vectors, words: list[str], as_json: Json = False, **options: Any) -> None:
+def odd_one_out(
+    vectors: Vectors, words: list[str], as_json: Json = False, **settings: Unpack[LoadSettings]
+) -> None:
     """The word that goes least with the others."""
-    report(as_json, "{word}", word=spacy_w2v.load(vectors, **options).odd_one_out(words))
+    report(as_json, "{word}", word=spacy_w2v.load(vectors, **settings).odd_one_out(words))
 
 
 def embed(
     vectors: Vectors,
     text: Annotated[Path, typer.Argument(help="Lines, a table or a DocBin; - for stdin.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The .npy file to write.")],
-    weighting: Annotated[str, typer.Option(metavar="mean|sif", help="Of the words.")] = "mean",
+    output: Annotated[Path, option("The .npy file to write.", "--output", "-o", subject=OUTPUT)],
+    weighting: Annotated[
+        Any, typer.Option(parser=str, metavar="mean|sif", help="Of the words.")
+    ] = "mean",
     components: Annotated[int, typer.Option(min=0, help="Top components to remove.")] = 0,
-    counts: Counts = None,
-    text_format: Annotated[str | None, typer.Option("--format", help="The text's format.")] = None,
-    field: Annotated[str | None, typer.Option(help="The JSON key or table's column.")] = None,
+    counts: CountedText = None,
+    text_format: TextFormatName = None,
+    field: Field = None,
     text_encoding: TextEncoding = "utf-8",
     force: Force = False,
     as_json: Json = False,
-    **options: Any,
+    **settings: Unpack[LoadSettings],
 ) -> None:
     """Write a vector for each line or record of a text, empty ones included."""
     import numpy as np
 
-    from spacy_w2v.corpus.sources import read_texts
+    from spacy_w2v.corpus.readers.files import read_texts
 
-    check_not_input(output, vectors, text, counts, options["vocabulary"])
+    check_not_input(output, vectors, text, counts, settings["vocabulary"])
     (destination := OutputFile(output, force)).check()
-    reading = TextSettings.of({"format": text_format, "field": field, "encoding": text_encoding})
-    table = spacy_w2v.load(vectors, **options)
+    reading = text_settings({"format": text_format, "field": field, "encoding": text_encoding})
+    table = spacy_w2v.load(vectors, **settings)
     rows = table.embed(
         _reporting(read_texts(text, reading, by_record=True)),
         weighting,
@@ -159,10 +170,14 @@ def embed(
 
 
 def predict(
-    vectors: Vectors, words: list[str], topn: Top = 10, as_json: Json = False, **options: Any
+    vectors: Vectors,
+    words: list[str],
+    topn: Top = 10,
+    as_json: Json = False,
+    **settings: Unpack[LoadSettings],
 ) -> None:
     """List a word's likeliest context words, or the likeliest missing word among several."""
-    found = spacy_w2v.load(vectors, **options).likely_missing(words, topn)
+    found = spacy_w2v.load(vectors, **settings).likely_missing(words, topn)
     if as_json:
         print_json([{"word": word, "probability": chance} for word, chance in found])
     else:
@@ -170,10 +185,14 @@ def predict(
 
 
 def search(
-    vectors: Vectors, query: list[str], topn: Top = 10, as_json: Json = False, **options: Any
+    vectors: Vectors,
+    query: list[str],
+    topn: Top = 10,
+    as_json: Json = False,
+    **settings: Unpack[LoadSettings],
 ) -> None:
     """Rank an LSA model's documents for a text, or a pair-pattern model's pairs for A:B."""
-    table = spacy_w2v.load(vectors, **options)
+    table = spacy_w2v.load(vectors, **settings)
     hits = table.search(" ".join(query), topn)
     if as_json:
         print_json([hit._asdict() for hit in hits])

@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_w2v.lexicon import Lexicon
-from spacy_w2v.manifests import CORPUS
+from spacy_w2v.io.manifests import CORPUS
+from spacy_w2v.vocab.lexicon import Lexicon
 
 TOKENS = "tokens.bin"
 PHRASE_WORDS = "phrase_words.json"  # each spelling seen within a phrase, and its commonest phrase
@@ -52,7 +52,7 @@ class Runs:
         return runs
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Corpus:
     """An open prepared corpus."""
 
@@ -71,6 +71,10 @@ class Corpus:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Corpus.open, (self.path,)
+
+    def __repr__(self) -> str:
+        sizes = f"{self.size:,} tokens in {self.manifest['texts']:,} texts"
+        return f"<Corpus at {self.path}: {sizes}, {len(self.counts):,} distinct words>"
 
     def __fspath__(self) -> str:
         return str(self.path)

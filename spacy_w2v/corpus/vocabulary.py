@@ -8,12 +8,13 @@ from collections.abc import Callable, Container
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_w2v.corpus.encoding import Encoded, Numbering
-from spacy_w2v.corpus.settings import TextSettings
+from spacy_w2v.corpus.readers.units import NUL
 from spacy_w2v.corpus.store import END
-from spacy_w2v.corpus.units import NUL
-from spacy_w2v.folding import Folding
-from spacy_w2v.lexicon import Lexicon, Tokenization
+from spacy_w2v.corpus.tokenizer.forms import Encoded, Numbering
+from spacy_w2v.settings.text import TextSettings, is_annotated
+from spacy_w2v.vocab.folding import Folding
+from spacy_w2v.vocab.lexicon import Lexicon
+from spacy_w2v.vocab.tokenization import Tokenization
 
 DROPPED = END - 1
 
@@ -65,7 +66,7 @@ class Vocabulary(Numbering):
     def words(self, forms: list[str] | None = None) -> tuple[Numbering, NDArray[np.int32]]:
         """The words of these forms, or of all, and each form's number among them."""
         forms, numbering = self.names if forms is None else forms, Numbering()
-        if self.settings.annotated:
+        if is_annotated(self.settings):
             return numbering, numbering.numbers([*map(self._annotated_word, forms)])
         return numbering, numbering.numbers([*map(self.fold, forms)])
 
@@ -75,7 +76,7 @@ class Vocabulary(Numbering):
         Forms are dropped only now, so that phrases are found in the text as it was written.
         """
         used = np.flatnonzero(self.counts)
-        if self.settings.drop_stop_words or self.settings.drop_punctuation:
+        if self.settings["drop_stop_words"] or self.settings["drop_punctuation"]:
             used = used[[not self._is_dropped(self.names[number]) for number in used.tolist()]]
         forms, form_counts = [self.names[number] for number in used.tolist()], self.counts[used]
         numbering, numbers = self.words(forms)
@@ -86,7 +87,7 @@ class Vocabulary(Numbering):
         order = order[np.argsort(-counts[order], kind="stable")]
         rows = np.argsort(order).astype(np.int32)[numbers]
         words = [names[number] for number in order.tolist()]
-        if self.settings.annotated:
+        if is_annotated(self.settings):
             spellings = self._commonest_readings(forms, rows.tolist(), form_counts.tolist())
         else:
             pairs = zip(forms, rows.tolist(), strict=True)
@@ -109,12 +110,12 @@ class Vocabulary(Numbering):
 
     def _is_dropped(self, form: str) -> bool:
         text = form.partition(NUL)[0]
-        is_stop_word = self.settings.drop_stop_words and self.lower(text) in self.stop_words
-        return is_stop_word or (self.settings.drop_punctuation and _is_punctuation(text))
+        is_stop_word = self.settings["drop_stop_words"] and self.lower(text) in self.stop_words
+        return is_stop_word or (self.settings["drop_punctuation"] and _is_punctuation(text))
 
     def _annotated_word(self, form: str) -> str:
         _, word, tag = form.split(NUL)
-        return self.fold(word) + (f"|{tag}" if self.settings.pos else "")
+        return self.fold(word) + (f"|{tag}" if self.settings["pos"] else "")
 
     def _commonest_readings(
         self, forms: list[str], rows: list[int], counts: list[int]

@@ -6,7 +6,7 @@ WordSim-353: Finkelstein and others, 2001. SimLex-999: Hill, Reichart and Korhon
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -14,9 +14,11 @@ from pathlib import Path
 from statistics import mode
 
 from spacy_w2v.errors import InputError, NotInstalledError, require, warn
-from spacy_w2v.files import PathLike, gensim_data
-from spacy_w2v.tables.reader import Row
-from spacy_w2v.tables.sheets import WORD_COLUMN, count_word_names, number, read_sheet
+from spacy_w2v.io.inputs import gensim_data
+from spacy_w2v.io.tables.rows import Row
+from spacy_w2v.io.tables.sheets import WORD_COLUMN, count_word_names, number, read_sheet
+from spacy_w2v.settings.declarations import with_defaults
+from spacy_w2v.settings.scoring import BenchmarkSettings
 
 SCORE_COLUMN = re.compile(
     r"(?i)([\W_]*(human|gold|mean|av(era)?ge?|score|rating|judge?ment|relatedness"
@@ -28,7 +30,6 @@ CATEGORY_COLUMN = re.compile(r"(?i)categor|section|type|relation")
 TAGGED = re.compile(r".+-[nvj]")  # as in MEN's lemma form
 CODE = re.compile(r"\D*(\d+)")  # such as 7 or p7
 SECTION = re.compile(r":(\s.*|[^\W\d]{2}[^:]*)?")  # and not :) or :smile:
-Paths = PathLike | Iterable[PathLike] | None
 
 
 @dataclass(frozen=True)
@@ -60,19 +61,12 @@ def built_in() -> dict[str, Benchmark]:
     }
 
 
-def benchmarks(
-    *,
-    pairs: Paths = None,
-    analogies: Paths = None,
-    builtin: bool = True,
-    score_column: str | int | None = None,
-    word_columns: str | None = None,
-    encoding: str = "utf-8",
-) -> dict[str, Benchmark]:
+def benchmarks(settings: BenchmarkSettings) -> dict[str, Benchmark]:
     """The built-in benchmarks, and then each file's under its name."""
-    found = {}
+    settings, found = with_defaults(BenchmarkSettings, settings), {}
+    pairs, analogies, encoding = settings["pairs"], settings["analogies"], settings["encoding"]
     try:
-        found = dict(built_in()) if builtin else {}
+        found = dict(built_in()) if settings["builtin"] else {}
     except NotInstalledError as error:
         if not (pairs or analogies):
             raise
@@ -81,7 +75,7 @@ def benchmarks(
         for path in map(Path, [given] if isinstance(given, str | os.PathLike) else given or ()):
             name = os.path.join(path.parent, path.name) if path.name in found else path.name
             found[name] = (
-                read_pairs(path, score_column, encoding, word_columns)
+                read_pairs(path, settings["score_column"], encoding, settings["word_columns"])
                 if is_pairs
                 else read_questions(path, encoding)
             )

@@ -10,9 +10,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.evaluation.datasets import Benchmark, Pairs
-from spacy_w2v.folding import Folding
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.vocab.folding import Folding
 
 COSINES_AT_ONCE = 1 << 24
 Values = NDArray[np.float64]

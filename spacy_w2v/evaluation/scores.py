@@ -1,13 +1,14 @@
 """`evaluate` and `compare`: analogy accuracy, and rank correlation with people's ratings."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache, partial
 from itertools import compress
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
+from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
 from spacy_w2v.errors import InputError, NotInstalledError, warn
 from spacy_w2v.evaluation.datasets import Benchmark, Pairs, benchmarks
 from spacy_w2v.evaluation.measures import (
@@ -18,62 +19,32 @@ from spacy_w2v.evaluation.measures import (
     weighted,
 )
 from spacy_w2v.evaluation.outcomes import Values, Vocabulary
-from spacy_w2v.vectors.queries import check_count
-from spacy_w2v.vectors.table import WordVectors, require_vectors
+from spacy_w2v.evaluation.results import Comparison, Difference, Part, Score, Scores
+from spacy_w2v.settings.declarations import among, with_defaults
+from spacy_w2v.settings.scoring import BenchmarkSettings, ScoringSettings
+from spacy_w2v.settings.signatures import shows_settings
 
 ANALOGY_WORDS = 30_000
 SIMILARITY_WORDS = 300_000
 FEWEST_TO_RESAMPLE = 10
 
 
-@dataclass(frozen=True)
-class Part:
-    """A score on some items; None when too little is covered to give one."""
-
-    score: float | None
-    covered: int
-    total: int
+Sets = Mapping[str, WordVectors] | Iterable[tuple[str, WordVectors]]
 
 
-@dataclass(frozen=True)
-class Difference:
-    """One score less another, with its 95% interval from a paired bootstrap."""
-
-    difference: float
-    low: float | None
-    high: float | None
+@shows_settings
+def evaluate(vectors: WordVectors, **settings: Unpack[ScoringSettings]) -> Scores:
+    """Scores on Google's analogies, WordSim-353, SimLex-999 and your files."""
+    return compare({"": vectors}, **settings)[""]
 
 
-@dataclass(frozen=True)
-class Score(Part):
-    """One benchmark's result, with the rules that gave it."""
-
-    limit: int  # only this many of the commonest words count
-    case: str  # "ignored" or "kept"
-    categories: dict[str, Part] = field(default_factory=dict)
-    # From `compare`: on the items that all sets cover, and less each earlier set's score on them.
-    shared: Part | None = None
-    differences: dict[str, Difference] = field(default_factory=dict)
-
-
-def evaluate(vectors: WordVectors, **options: Any) -> dict[str, Score]:
-    """Scores on Google's analogies, WordSim-353, SimLex-999 and your files. See `compare`."""
-    return compare({"": vectors}, **options)[""]
-
-
-def compare(
-    sets: Mapping[str, WordVectors] | Iterable[tuple[str, WordVectors]],
-    *,
-    restrict_vocab: int | None = None,
-    case_sensitive: bool = False,
-    **files: Any,
-) -> dict[str, dict[str, Score]]:
-    """Each named set's scores, also on the items that all of them cover.
-
-    `files` are `pairs`, `analogies`, `builtin`, `score_column`, `word_columns` and `encoding`.
-    """
-    check_count("restrict_vocab", 1 if restrict_vocab is None else restrict_vocab)
-    chosen, case = benchmarks(**files), "kept" if case_sensitive else "ignored"
+@shows_settings
+def compare(sets: Sets, **settings: Unpack[ScoringSettings]) -> Comparison:
+    """Each named set's scores, also on the items that all of them cover."""
+    settings = with_defaults(ScoringSettings, settings)
+    restrict_vocab, case_sensitive = settings["restrict_vocab"], settings["case_sensitive"]
+    chosen = benchmarks(among(BenchmarkSettings, settings))
+    case = "kept" if case_sensitive else "ignored"
     limits = {
         name: restrict_vocab or (SIMILARITY_WORDS if isinstance(one, Pairs) else ANALOGY_WORDS)
         for name, one in chosen.items()
@@ -84,7 +55,7 @@ def compare(
         within = cache(partial(kind, vectors, case_sensitive=case_sensitive))
         outcomes[label] = {name: within(limits[name]).outcomes(chosen[name]) for name in chosen}
         used[label] = {name: within(limits[name]).limit for name in chosen}
-    scores: dict[str, dict[str, Score]] = {label: {} for label in outcomes}
+    scores = Comparison({label: Scores() for label in outcomes})
     for name, benchmark in chosen.items():
         values = {label: outcomes[label][name] for label in outcomes}
         for label, score in _scores(benchmark, values, case).items():
@@ -92,16 +63,16 @@ def compare(
     return scores
 
 
-def compare_if_possible(sets: Any, **options: Any) -> dict[str, dict[str, Score]]:
+def compare_if_possible(sets: Sets, **settings: Unpack[ScoringSettings]) -> Comparison:
     """`compare`, where scores are an extra that the lack of benchmarks must not stop."""
     try:
-        return compare(sets, **options)
+        return compare(sets, **settings)
     except NotInstalledError as error:
         warn(f"There are no scores. {error}.")
-        return {label: {} for label, _ in named(sets)}
+        return Comparison({label: Scores() for label, _ in named(sets)})
 
 
-def named(sets: Any) -> Iterable[tuple[str, WordVectors]]:
+def named(sets: Sets) -> Iterable[tuple[str, WordVectors]]:
     for pair in sets.items() if isinstance(sets, Mapping) else sets:
         if not (isinstance(pair, tuple) and len(pair) == 2):
             raise InputError('Name each set of vectors, as in {"ours": ours, "glove": glove}.')

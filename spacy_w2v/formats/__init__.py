@@ -1,1 +1,1 @@
-"""Vectors to and from files, spaCy pipelines included."""
+"""Vectors to and from files. Each format is a module; `format.py` says what it must have."""

@@ -11,22 +11,42 @@ from pathlib import Path
 import numpy as np
 
 from spacy_w2v.errors import InputError, warn
-from spacy_w2v.files import created
-from spacy_w2v.formats import text
-from spacy_w2v.formats.content import Block, collected
-from spacy_w2v.formats.keys import VALUES_AT_ONCE
-from spacy_w2v.formats.row_files import Source
-from spacy_w2v.formats.settings import LoadSettings
-from spacy_w2v.lexicon import Lexicon
-from spacy_w2v.outputs import OutputFile
-from spacy_w2v.tables.lists import entries
-from spacy_w2v.vectors.subwords import Hashing, Subwords
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.formats.format import Target
+from spacy_w2v.formats.rows import text
+from spacy_w2v.formats.rows.content import Block, Content, collected
+from spacy_w2v.formats.rows.keys import VALUES_AT_ONCE
+from spacy_w2v.formats.rows.layout import Layout, text_layout
+from spacy_w2v.formats.rows.stream import Stream, StreamFormat
+from spacy_w2v.io.inputs import created
+from spacy_w2v.io.outputs import OutputFile
+from spacy_w2v.io.tables.word_lists import entries
+from spacy_w2v.settings.loading import LoadSettings
+from spacy_w2v.vectors.matrix import parts
+from spacy_w2v.vectors.subwords import Subwords
+from spacy_w2v.vectors.table import VectorTable
+from spacy_w2v.vocab.hashing import Hashing
+from spacy_w2v.vocab.lexicon import Lexicon
 
 FOLDED = b"\t"
 
 
-def read(source: Source, settings: LoadSettings) -> WordVectors:
+class Floret(StreamFormat):
+    name, suffixes = "floret", (".floret",)
+    usual_suffix = ""
+
+    def layout(self, content: Content, asked: bool) -> Layout | None:
+        layout = text_layout(content.head, asked, False)
+        return layout if layout and layout.header and layout.dim else None
+
+    def read_stream(self, stream: Stream, settings: LoadSettings) -> VectorTable:
+        return _read(stream)
+
+    def write(self, vectors: VectorTable, target: Target) -> int:
+        _write(target.file, vectors)
+        return 0
+
+
+def _read(source: Stream) -> VectorTable:
     name, layout = source.content.name, source.layout
     fields = layout.fields(layout.header)
     buckets, _, min_n, max_n, hashes, seed = map(int, fields[:6])
@@ -45,10 +65,10 @@ def read(source: Source, settings: LoadSettings) -> WordVectors:
         )
     folded = layout.header.rstrip(b"\r").endswith(FOLDED) and not layout.delimiter
     lexicon = Lexicon([], folded=folded, plain=not folded)
-    return WordVectors(lexicon, table[:0], subwords=Subwords(hashing, table))
+    return VectorTable(lexicon, table[:0], subwords=Subwords(hashing, table))
 
 
-def _whole(source: Source) -> Iterator[tuple[list[str], np.ndarray]]:
+def _whole(source: Stream) -> Iterator[tuple[list[str], np.ndarray]]:
     """No row can be skipped: every word may need it."""
     count = 0
     for block in text.read(source.content, source.layout):
@@ -68,21 +88,21 @@ def _fault(block: Block, first: int) -> str | None:
     return None
 
 
-def with_vocabulary(vectors: WordVectors, settings: LoadSettings) -> WordVectors:
-    """Give a bare table the words that start the lines of `settings.vocabulary`."""
+def with_vocabulary(vectors: VectorTable, settings: LoadSettings) -> VectorTable:
+    """Give a bare table the words that start the lines of the `vocabulary` file."""
     if len(vectors) or vectors.subwords is None:
         raise InputError("These vectors list their own words. Leave out --vocabulary.")
-    path = Path(settings.vocabulary or "")
-    words = [entry for _, entry in entries(path, settings.encoding, spaced=True)]
+    path = Path(settings["vocabulary"] or "")
+    words = [entry for _, entry in entries(path, settings["encoding"], spaced=True)]
     if not words:
         raise InputError(f"There are no words in {path}. Give floret's .vec file, or a word list.")
-    words = [*dict.fromkeys(map(vectors.lexicon.fold, words))][: settings.limit]
+    words = [*dict.fromkeys(map(vectors.lexicon.fold, words))][: settings["limit"]]
     lexicon = replace(vectors.lexicon, words=words)
-    return WordVectors(lexicon, vectors.subwords.vectors(words), subwords=vectors.subwords)
+    return VectorTable(lexicon, vectors.subwords.vectors(words), subwords=vectors.subwords)
 
 
-def write(output: OutputFile, vectors: WordVectors) -> None:
-    if vectors.subwords is None or vectors.subwords.hashing.scheme != "floret":
+def _write(output: OutputFile, vectors: VectorTable) -> None:
+    if vectors.subwords is None or not vectors.subwords.hashing.is_floret:
         raise InputError(
             "A floret table needs subwords that are hashed as floret's are. Train with --subwords, "
             "or choose another format."
@@ -93,12 +113,15 @@ def write(output: OutputFile, vectors: WordVectors) -> None:
     with output.writing() as new, created(new, output.path.suffix) as file:
         file.write(header + FOLDED * folded + b"\n")
         step = max(1, VALUES_AT_ONCE // vectors.dim)
-        for first in range(0, buckets, step):
-            rows = np.ascontiguousarray(table[first : first + step])
-            file.write(text.encode([b"%d" % (first + i) for i in range(len(rows))], rows))
+        for part in parts(buckets, step):
+            keys = [b"%d" % bucket for bucket in range(buckets)[part]]
+            file.write(text.encode(keys, np.ascontiguousarray(table[part])))
     if len(vectors):
         case = " Case was folded, so give `spacy init vectors` --attr LOWER." * folded
         phrases = " So are the phrases, which no pipeline will merge." * bool(
             vectors.lexicon.phrases
         )
         warn(f"A floret table lists no words, so the vocabulary is left out.{phrases}{case}")
+
+
+FORMAT = Floret()

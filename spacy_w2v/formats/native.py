@@ -4,25 +4,47 @@ A trained model has `input.npy` and `output.npy`. The vectors in use are one of 
 `matrix.npy`; the manifest's `matrix` names the file. Subwords are in `buckets.npy`.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from spacy_w2v.lexicon import Lexicon, read_strings, write_strings
-from spacy_w2v.manifests import VECTORS, Seal, changed
-from spacy_w2v.outputs import OutputFolder
-from spacy_w2v.vectors.record import Items, Matrix, Record
-from spacy_w2v.vectors.subwords import Hashing, Subwords
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.formats.format import Format, Target
+from spacy_w2v.formats.rows.keys import rekeyed
+from spacy_w2v.io.manifests import VECTORS, Seal, changed
+from spacy_w2v.io.outputs import OutputFolder
+from spacy_w2v.settings.loading import LoadSettings
+from spacy_w2v.vectors.items import Documents, WordPairs
+from spacy_w2v.vectors.matrix import Matrix, parts
+from spacy_w2v.vectors.record import Record
+from spacy_w2v.vectors.subwords import Subwords
+from spacy_w2v.vectors.table import VectorTable
+from spacy_w2v.vocab.hashing import Hashing
+from spacy_w2v.vocab.lexicon import Lexicon, read_strings, write_strings
 
-ROWS_PER_WRITE = 16_384
 TABLES = {f"{name}.npy" for name in ("matrix", "input", "output", "buckets", "items")}
-RECORDED = ("settings", "losses", "tokens", "seconds", "identity")
+RECORDED = ("settings", "losses", "tokens", "seconds", "output_kind", "identity")
+ITEMS = {items.kind: items for items in (Documents, WordPairs)}
 
 
-def write(vectors: WordVectors, output: OutputFolder) -> None:
+class Native(Format):
+    name, manifest = "native", VECTORS
+
+    def holds(self, source: str, asked: bool) -> bool:
+        return os.path.exists(Path(source, VECTORS.manifest))
+
+    def read(self, source: str, settings: LoadSettings) -> VectorTable:
+        return read(Path(source))
+
+    def write(self, vectors: VectorTable, target: Target) -> int:
+        write(rekeyed(self, vectors, target), target.folder(VECTORS))
+        return len(vectors)
+
+
+def write(vectors: VectorTable, output: OutputFolder) -> None:
     record, shape = vectors.record, (len(vectors), vectors.dim)
     with output.writing() as (folder, manifest):
         manifest.update(vectors.lexicon.write(folder), dim=vectors.dim, matrix="matrix.npy")
@@ -36,6 +58,7 @@ def write(vectors: WordVectors, output: OutputFolder) -> None:
         if record.singular_values:
             manifest["singular_values"] = record.singular_values
         if items := record.items:
+            manifest["items"] = items.kind
             write_strings(folder / "items.json", items.labels)
             write_table(
                 folder / "items.npy", (len(items.labels), vectors.dim), items.matrix.__getitem__
@@ -53,11 +76,11 @@ def write_table(path: Path, shape: tuple[int, ...], rows: Callable[[slice], Matr
     with path.open("wb") as file:
         header = {"descr": "<f4", "fortran_order": False, "shape": shape}
         np.lib.format.write_array_header_1_0(file, header)
-        for first in range(0, shape[0], ROWS_PER_WRITE):
-            file.write(rows(slice(first, first + ROWS_PER_WRITE)).astype("<f4").tobytes())
+        for part in parts(shape[0]):
+            file.write(rows(part).astype("<f4").tobytes())
 
 
-def read(path: Path) -> WordVectors:
+def read(path: Path) -> VectorTable:
     """The small files are verified now, and the tables when their values are passed on."""
 
     def table(name: str) -> Matrix:
@@ -70,15 +93,31 @@ def read(path: Path) -> WordVectors:
         if name := changed(path, manifest, manifest["files"].keys() - TABLES):
             raise ValueError(f"the contents of {name} have changed")
         record = items = subwords = None
+        if "training" in manifest and "output_kind" not in manifest["training"]:
+            _add_kinds(manifest)
         if "subwords" in manifest:
             subwords = Subwords(Hashing(**manifest["subwords"]), table("buckets.npy"))
         if "items.npy" in manifest["files"]:
             matrix = table("items.npy")
-            items = Items(read_strings(path / "items.json", len(matrix)), matrix)
+            items = ITEMS[manifest["items"]](read_strings(path / "items.json", len(matrix)), matrix)
         if "training" in manifest:
             more = {"singular_values": manifest.get("singular_values", []), "items": items}
             record = Record(table("input.npy"), table("output.npy"), **manifest["training"], **more)
         lexicon = replace(Lexicon.read(path, manifest), seal=seal)
         if record and "init" in record.settings and lexicon.counts is None:
             lexicon = replace(lexicon, unranked=True)  # which format 2 does not say
-        return WordVectors(lexicon, table(manifest["matrix"]), record, subwords)
+        return VectorTable(lexicon, table(manifest["matrix"]), record, subwords)
+
+
+def _add_kinds(manifest: dict[str, Any]) -> None:
+    """Up to format 2, only the settings say what the second table and the items are."""
+    training, settings = manifest["training"], manifest["training"]["settings"]
+    if settings["method"] == "lsa":
+        training["output_kind"], manifest["items"] = "summands", Documents.kind
+    elif settings.get("loss") == "hierarchical":
+        training["output_kind"] = "other tree" if settings["backend"] == "gensim" else "tree"
+    else:
+        training["output_kind"], manifest["items"] = "contexts", WordPairs.kind
+
+
+FORMAT = Native()

@@ -11,7 +11,7 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.outputs import OutputFolder
+from spacy_w2v.io.outputs import OutputFolder
 
 
 def trained_scores(

@@ -1,7 +1,5 @@
 """The component `w2v_most_similar`. Every spaCy pipeline imports this, so it imports little."""
 
-from typing import Any
-
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 
@@ -25,8 +23,13 @@ def _register() -> None:
 
 
 def most_similar(
-    words: Token | Span | Doc, topn: int = 10, **options: Any
+    words: Token | Span | Doc,
+    topn: int = 10,
+    *,
+    restrict_vocab: int | None = None,
+    device: str | None = None,
 ) -> list[tuple[str, float]]:
     from spacy_w2v.pipeline.neighbors import neighbors
 
-    return neighbors([words] if isinstance(words, Token) else words, words.vocab, topn, **options)
+    tokens = [words] if isinstance(words, Token) else words
+    return neighbors(tokens, words.vocab, topn, restrict_vocab, device)

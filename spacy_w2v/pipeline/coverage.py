@@ -1,19 +1,28 @@
 """`check`: how well vectors fit a text and a tokenizer, as spaCy will look them up."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from spacy.attrs import ORTH
 
-from spacy_w2v.corpus.phrases import LONGEST
-from spacy_w2v.corpus.preparing import prepare
-from spacy_w2v.corpus.rules import Rules, has_plain_rules
-from spacy_w2v.formats.keys import extra_keys
-from spacy_w2v.lexicon import load_pipeline
-from spacy_w2v.vectors.table import WordVectors, require_vectors
+from spacy_w2v.corpus.readers.sources import TextSource, chosen_source
+from spacy_w2v.io.frames import frame
+from spacy_w2v.settings.declarations import checked
+from spacy_w2v.settings.signatures import shows_settings
+from spacy_w2v.settings.text import TextSettings
+from spacy_w2v.vocab.tokenization import given_pipeline
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+from spacy_w2v.corpus.phrases.merger import LONGEST
+from spacy_w2v.corpus.prepare import prepare
+from spacy_w2v.corpus.tokenizer.rules import Rules, has_plain_rules
+from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
+from spacy_w2v.formats.rows.keys import extra_keys
 
 
 @dataclass(frozen=True)
@@ -30,19 +39,37 @@ class Coverage:
     unreachable: int  # keys that the tokenizer splits
     unreachable_keys: list[tuple[str, list[str]]]  # the first, with their pieces
 
+    def to_pandas(self) -> "DataFrame":
+        """The commonest missing words."""
+        return frame(self.missing, ("word", "count"))
 
+
+@shows_settings
 def check(
-    vectors: WordVectors, text: Any = None, *, topn: int = 20, variants: bool = True, **options: Any
+    vectors: WordVectors,
+    text: TextSource | None = None,
+    *,
+    texts: Iterable[str] | None = None,
+    topn: int = 20,
+    variants: bool = True,
+    progress: bool = False,
+    **settings: Unpack[TextSettings],
 ) -> Coverage:
-    """`text` and `options` are as for `prepare`; the vectors' own tokenizer is the default.
+    """How much of a text has vectors in spaCy, and which keys no token can reach.
 
-    With `variants`, the case variants that packaging adds count as keys.
+    Args:
+        vectors: Their own tokenizer splits the text, unless `model` gives another.
+        text: Anything that `prepare` reads.
+        texts: Raw strings, in place of `text`.
+        topn: How many words each list has.
+        variants: Count as keys the letter cases that packaging adds.
+        progress: Show progress on stderr.
     """
     require_vectors(vectors)
-    model = options.pop("model", None)
-    nlp = load_pipeline(str(model)) if isinstance(model, str | Path) else model
-    counts = {} if text is None else token_counts(vectors, text, nlp, **options)
-
+    given = checked(TextSettings, settings)
+    nlp, counts = given_pipeline(given.pop("model", None)), {}
+    if text is not None or texts is not None:
+        counts = token_counts(vectors, chosen_source(text, texts), given, nlp, progress)
     fold = vectors.lexicon.fold
 
     def spellings(key: str) -> Sequence[str]:
@@ -54,7 +81,7 @@ def check(
 
     missing = [(token, count) for token, count in counts.items() if not has_vector(token)]
     tokens, by_subwords = sum(counts.values()), 0
-    if vectors.subwords and vectors.subwords.hashing.scheme == "floret":
+    if vectors.subwords and vectors.subwords.hashing.is_floret:
         missing, by_subwords = [], sum(n for token, n in missing if vectors.find(token) is None)
     lower = vectors.lexicon.folding(True)
     other_case = [
@@ -76,10 +103,14 @@ def check(
 
 
 def token_counts(
-    vectors: WordVectors, text: Any, nlp: Any = None, **options: Any
+    vectors: WordVectors,
+    text: Any,
+    settings: dict[str, Any],
+    nlp: Any = None,
+    progress: bool = False,
 ) -> dict[str, int]:
     """Each spelling's count, commonest first, by the tokenizer of `nlp` or of the vectors."""
-    defaults: dict[str, Any] = {"progress": False, "keep_case": True}
+    defaults: dict[str, Any] = {"keep_case": True}
     if nlp is None and vectors.lexicon.tokenization.whitespace:
         defaults["pretokenized"] = True
     else:
@@ -91,7 +122,7 @@ def token_counts(
         # Hashing finds a phrase in any letter case, and a table only in those that it lists.
         defaults["keep_case"] = not (vectors.subwords and vectors.lexicon.folded)
     with tempfile.TemporaryDirectory() as folder:
-        corpus = prepare(text, Path(folder, "corpus"), **defaults | options)
+        corpus = prepare(text, Path(folder, "corpus"), progress=progress, **defaults | settings)
         return dict(zip(corpus.lexicon().words, corpus.counts.tolist(), strict=True))
 
 

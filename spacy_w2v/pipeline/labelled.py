@@ -5,13 +5,13 @@ from pathlib import Path
 
 from spacy.tokens import DocBin
 
-from spacy_w2v.corpus.units import checked_text
+from spacy_w2v.corpus.readers.units import checked_text
+from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import check_encoding, reading, streams
-from spacy_w2v.outputs import OutputFolder
-from spacy_w2v.tables.reader import table_format
-from spacy_w2v.tables.records import Records, records
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.io.inputs import check_encoding, reading, streams
+from spacy_w2v.io.outputs import OutputFolder
+from spacy_w2v.io.tables.records import Records, records
+from spacy_w2v.io.tables.rows import table_format
 
 LABEL_FIELDS = ("label", "category", "intent", "class")
 FEWEST_TEXTS = 10
@@ -47,8 +47,8 @@ def read_labelled(path: Path, text_field: str, label_field: str, encoding: str) 
 def _records(path: Path, field: str, encoding: str) -> Records:
     for name, stream in streams(path):
         with reading(name):
-            format = table_format(name, stream, encoding) or "csv"
-            yield from records(name, stream, encoding, "auto" if format == "csv" else format, field)
+            format = table_format(name, stream, encoding) or "delimited"
+            yield from records(name, stream, encoding, format, field)
 
 
 def write_splits(

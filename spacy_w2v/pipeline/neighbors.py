@@ -2,29 +2,32 @@
 
 import weakref
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
 from spacy.attrs import NAMES
 from spacy.tokens import Token
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
+from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError
-from spacy_w2v.formats.spacy_pipeline import hashed_vectors, is_hashed, lexicon_of
+from spacy_w2v.formats.spacy_vocab import hashed_vectors, is_hashed, lexicon_of
 from spacy_w2v.vectors.queries import Neighbors
-from spacy_w2v.vectors.table import WordVectors
 
 _lexicons: dict[int, Any] = {}  # by the identity of a table's array, for as long as it lives
 
 
-def neighbors(tokens: Iterable[Token], vocab: Vocab, topn: int, **options: Any) -> Neighbors:
+def neighbors(
+    tokens: Iterable[Token], vocab: Vocab, topn: int, restrict_vocab: int | None, device: str | None
+) -> Neighbors:
     """The words nearest to the tokens' mean vector, other than theirs; none if they have none."""
     vectors, attribute = _vectors(vocab), NAMES[vocab.vectors.attr].lower() + "_"
     words = [word for token in tokens if (word := getattr(token, attribute)) in vectors]
-    total = np.sum([vectors[word] for word in words], 0)
-    return vectors.most_similar(total, topn=topn, exclude=words, **options) if total.any() else []
+    if not (total := vectors[words].sum(0)).any():
+        return Neighbors()
+    return vectors.most_similar(
+        total, topn=topn, exclude=words, restrict_vocab=restrict_vocab, device=device
+    )
 
 
 def _vectors(vocab: Vocab) -> WordVectors:
@@ -47,5 +50,4 @@ def _hashed(vocab: Vocab, name: str) -> WordVectors:
             f"{name} has hashed vectors, which list no words. Add some with: spacy-w2v convert "
             "PIPELINE OUT --to spacy --vocabulary FILE"
         )
-    vectors.subwords = replace(vectors.subwords, table=vectors.subwords.table.copy())
-    return vectors
+    return WordVectors.of(vectors.copy())

@@ -15,12 +15,14 @@ from typing import Any
 
 from packaging.version import InvalidVersion, Version
 
-from spacy_w2v import __version__, folding, runtime
+from spacy_w2v import __version__
+from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import PathLike
-from spacy_w2v.formats.spacy_pipeline import is_hashed
-from spacy_w2v.outputs import OutputFile
-from spacy_w2v.vectors.table import WordVectors, require_vectors
+from spacy_w2v.formats.spacy_vocab import is_hashed
+from spacy_w2v.io.inputs import PathLike
+from spacy_w2v.io.outputs import OutputFile
+from spacy_w2v.vectors.matrix import parts
+from spacy_w2v.vocab import folding, runtime
 
 GENERATOR = b"Generator: spacy_w2v\n"
 WHEEL = b"Wheel-Version: 1.0\n" + GENERATOR + b"Root-Is-Purelib: true\nTag: py3-none-any\n"
@@ -109,10 +111,10 @@ def _fingerprint(vectors: WordVectors) -> str:
     about = lexicon.keys, lexicon.tokenization, lexicon.phrases, subwords and subwords.hashing
     digest = hashlib.sha256(repr([*about, lexicon.fold, __version__]).encode())
     table = vectors.matrix
-    if subwords and subwords.hashing.scheme == "floret":
+    if subwords and subwords.hashing.is_floret:
         table = subwords.table
-    for first in range(0, len(table), 16_384):
-        digest.update(table[first : first + 16_384].tobytes())
+    for part in parts(len(table)):
+        digest.update(table[part].tobytes())
     return digest.hexdigest()[:8]
 
 

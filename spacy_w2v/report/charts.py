@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from spacy_w2v.io.frames import shown
 from spacy_w2v.report import labels
 from spacy_w2v.report.projection import Points
-from spacy_w2v.report.tables import shown
 
 Spec = dict[str, Any]
 BLUE, ORANGE, GREY, INK = "#2a6fb0", "#d9541e", "#9aa3ab", "#1c2126"

@@ -3,27 +3,30 @@
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
-from spacy_w2v.errors import InputError, NoWordNetError
+from spacy_w2v.embeddings.word_vectors import WordVectors
+from spacy_w2v.errors import InputError, NoWordNetError, check_count
 from spacy_w2v.evaluation.scores import compare_if_possible, named
-from spacy_w2v.files import PathLike
-from spacy_w2v.outputs import OutputFile, check_not_input, is_signed, signed_markup
-from spacy_w2v.progress import note
+from spacy_w2v.io.frames import shown
+from spacy_w2v.io.inputs import PathLike
+from spacy_w2v.io.outputs import OutputFile, check_not_input, is_signed, signed_markup
+from spacy_w2v.io.progress import Meter, meter, note
 from spacy_w2v.report import tables
 from spacy_w2v.report.charts import label, loss_chart, map_chart
 from spacy_w2v.report.projection import project
-from spacy_w2v.report.tables import Table, shown
-from spacy_w2v.vectors.queries import check_count
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.report.tables import Table
+from spacy_w2v.settings.declarations import among
+from spacy_w2v.settings.scoring import BenchmarkSettings, ScoringSettings
+from spacy_w2v.settings.signatures import shows_settings
 
 MOST_MAPPED = 10_000
 NEIGHBORS = 10
-RATED = ("pairs", "score_column", "word_columns", "encoding")  # the options for rated pairs
 
 
+@shows_settings
 def write_report(
     sets: WordVectors | Mapping[str, WordVectors],
     path: PathLike,
@@ -32,12 +35,17 @@ def write_report(
     wordnet: PathLike | bool = True,
     progress: bool = True,
     force: bool = False,
-    **scoring: Any,
+    **scoring: Unpack[ScoringSettings],
 ) -> Path:
     """Settings, loss, scores, the WordNet comparison and a map, for one set or named sets.
 
-    `wordnet` is its path, True to use one if it is installed, or False. `scoring` is as for
-    `evaluate`.
+    Args:
+        sets: Vectors, or several by name.
+        path: The HTML file to write.
+        map_words: How many of the commonest words to map.
+        wordnet: WordNet's path, True to use one if it is installed, or False.
+        progress: Show progress on stderr.
+        force: Replace a file that is not ours.
     """
     import jinja2
     import vl_convert
@@ -53,11 +61,11 @@ def write_report(
     output = OutputFile(Path(path), force, is_signed)
     check_not_input(output.path, scoring.get("pairs"), scoring.get("analogies"))
     output.check()
-    say = note if progress else lambda message: None
-    scores = compare_if_possible(sets, **scoring)
-    rated = {key: value for key, value in scoring.items() if key in RATED}
-    comparisons = _against_wordnet(sets, wordnet, rated, say) if wordnet else {}
-    say("Mapping the words.")
+    with meter("scoring", progress) as stages:
+        scores, rated = compare_if_possible(sets, **scoring), among(BenchmarkSettings, scoring)
+        comparisons = _against_wordnet(sets, wordnet, rated, stages) if wordnet else {}
+        stages.stage("mapping the words")
+        maps = [_map(vectors, map_words) for vectors in sets.values()]
     losses = {name: vectors.losses for name, vectors in sets.items() if vectors.losses}
     folder = files(__package__)
     template = jinja2.Template(folder.joinpath("page.html").read_text("utf-8"), autoescape=True)
@@ -65,7 +73,7 @@ def write_report(
         names=[*map(shown, sets)],
         settings=_settings(sets),
         scores=[
-            tables.score_table(scores),
+            Table("Scores", scores.table()),
             *tables.shared_tables(scores),
             *tables.category_tables(scores),
         ],
@@ -73,7 +81,7 @@ def write_report(
         data={
             "loss": loss_chart(losses) if losses else None,
             "chart": map_chart(),
-            "maps": [_map(vectors, map_words) for vectors in sets.values()],
+            "maps": maps,
         },
         library=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;"),
         script=folder.joinpath("page.js").read_text("utf-8"),
@@ -96,28 +104,29 @@ def _settings(sets: dict[str, WordVectors]) -> Table:
 
 
 def _against_wordnet(
-    sets: dict[str, WordVectors], path: PathLike | bool, rated: dict[str, Any], say: Any
+    sets: dict[str, WordVectors], path: PathLike | bool, rated: BenchmarkSettings, progress: Meter
 ) -> dict[str, list[Table] | str]:
     """For each set its tables, or the reason that it has none."""
-    from spacy_w2v.evaluation.wordnet.comparing import WordNet
+    from spacy_w2v.wordnet.comparison import WordNet
 
     try:
         wordnet = WordNet(None if isinstance(path, bool) else path)
     except NoWordNetError as error:
-        say(f"The report leaves out the WordNet comparison. {error}")
+        if progress.is_shown:
+            note(f"The report leaves out the WordNet comparison. {error}")
         return {"": str(error)}
     found: dict[str, list[Table] | str] = {}
     for name, vectors in sets.items():
         if vectors.lexicon.tokenization.lang not in ("en", "xx"):
             found[name] = "WordNet covers English only."
             continue
-        say(f"Comparing {name} with WordNet.")
+        progress.stage(f"comparing {shown(name)} with WordNet")
         try:
             survey = wordnet.survey(vectors)
         except InputError as error:
             found[name] = str(error)
             continue
-        ratings = wordnet.ratings(vectors, **rated)
+        ratings = wordnet.ratings(vectors, **rated | {"analogies": None, "builtin": True})
         found[name] = tables.survey_tables(survey) + tables.rating_tables(ratings)
     return found
 
@@ -137,8 +146,8 @@ def _map(vectors: WordVectors, count: int) -> dict[str, Any]:
         {"word": shown(word), "text": label(word), "x": x, "y": y}
         for word, (x, y) in zip(words, points.round(4).tolist(), strict=True)
     ]
-    for name, among in (("near", count), ("nearest", None)):
-        answers = vectors.most_similar_batch(words, NEIGHBORS, restrict_vocab=among)
+    for name, limit in (("near", count), ("nearest", None)):
+        answers = vectors.most_similar_batch(words, NEIGHBORS, restrict_vocab=limit)
         for entry, found in zip(entries, answers, strict=True):
             entry[name] = [[shown(other), round(cosine, 3)] for other, cosine in found]
     note = f"The {which} {len(words):,} of {len(vectors):,} words. {how}"

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.vectors.record import Matrix
+from spacy_w2v.vectors.matrix import Matrix
 
 FEWEST_FOR_TSNE = 5
 Points = NDArray[np.float64]  # (points, 2)

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from spacy_w2v.evaluation.scores import Difference, Part, Score
-    from spacy_w2v.evaluation.wordnet.comparing import WordView
-    from spacy_w2v.evaluation.wordnet.ratings import Agreement
-    from spacy_w2v.evaluation.wordnet.survey import Survey
+from spacy_w2v.io.frames import shown
 
-    Scores = dict[str, dict[str, Score]]  # by set of vectors, then by benchmark
+if TYPE_CHECKING:
+    from spacy_w2v.evaluation.results import Comparison, Difference
+    from spacy_w2v.wordnet.comparison import WordView
+    from spacy_w2v.wordnet.ratings import Agreement
+    from spacy_w2v.wordnet.survey import Survey
+
 
 MEASURE_NAMES = {"wup": "Wu-Palmer", "lch": "Leacock-Chodorow"}
 
@@ -21,17 +22,8 @@ class Table:
     rows: list[list[str]]  # the first names the columns
 
 
-def shown(word: str) -> str:
-    """Vectors can hold control characters, which must not reach a terminal or a picture."""
-    return word if word.isprintable() and word.strip() else repr(word)
-
-
 def _number(value: float | None, form: str = ".3f") -> str:
     return "no score" if value is None else format(value, form)
-
-
-def _covered(part: "Part") -> str:
-    return f"{_number(part.score)} ({part.covered:,} of {part.total:,} covered)"
 
 
 def _interval(one: "Difference") -> str:
@@ -39,25 +31,11 @@ def _interval(one: "Difference") -> str:
     return f"{one.difference:+.3f} ({span})"
 
 
-def score_table(results: "Scores") -> Table:
-    """A column for each set of vectors, and a row for each benchmark."""
-    rows = [
-        [
-            name,
-            *(_covered(some[name]) for some in results.values()),
-            " / ".join(dict.fromkeys(f"{some[name].limit:,}" for some in results.values())),
-            one.case,
-        ]
-        for name, one in next(iter(results.values())).items()
-    ]
-    return Table("Scores", [["", *results, "vocabulary limit", "case"], *rows])
-
-
-def category_tables(results: "Scores") -> list[Table]:
+def category_tables(results: "Comparison") -> list[Table]:
     tables = []
     for name, one in next(iter(results.values())).items():
         rows = [
-            [shown(kind), *(_covered(some[name].categories[kind]) for some in results.values())]
+            [shown(kind), *(str(some[name].categories[kind]) for some in results.values())]
             for kind in one.categories
         ]
         if rows and any(some[name].covered for some in results.values()):
@@ -65,7 +43,7 @@ def category_tables(results: "Scores") -> list[Table]:
     return tables
 
 
-def shared_tables(results: "Scores") -> list[Table]:
+def shared_tables(results: "Comparison") -> list[Table]:
     """Nothing for one set of vectors."""
     scores, differences = [], []
     for name in next(iter(results.values())):

@@ -1,1 +1,1 @@
-"""Settings, the training loop and the gensim baseline."""
+"""`train`: the one loop, with checkpoints and ranks."""

@@ -16,19 +16,19 @@ from typing import Any
 
 import numpy as np
 
-from spacy_w2v.atomic import claiming, is_anchored
+from spacy_w2v.backends.batch import Array
+from spacy_w2v.backends.engine import assign, on_host
 from spacy_w2v.errors import InputError, warn
 from spacy_w2v.formats.native import write_table
-from spacy_w2v.kernels.batch import Array, assign, on_host
-from spacy_w2v.manifests import CHECKPOINT
-from spacy_w2v.outputs import INNER_CHECKPOINT, OutputFolder
-from spacy_w2v.progress import note
-from spacy_w2v.training.settings import RunSettings
+from spacy_w2v.io.atomic import claiming, is_anchored
+from spacy_w2v.io.manifests import CHECKPOINT
+from spacy_w2v.io.outputs import INNER_CHECKPOINT, OutputFolder
+from spacy_w2v.io.progress import note
+from spacy_w2v.settings.training import RunSettings
+from spacy_w2v.training.identity import differences
 
 RUN = "run.json"
 PRECIOUS = 300  # seconds of training, from which a checkpoint is not discarded unasked
-FINGERPRINTS = {"corpus": "on another corpus", "start": "from other initial vectors"}
-FINGERPRINTS |= {"spelling": "on a corpus that was prepared in another way"}
 
 
 @dataclass
@@ -68,7 +68,7 @@ class Keeper:
         """Before any work, refuse what cannot be resumed, and do not lose what can."""
         if self.path is None:
             return
-        if self.run.force and not self.run.resume:
+        if self.run["force"] and not self.run["resume"]:
             return
         try:
             OutputFolder(self.path, CHECKPOINT).check()
@@ -76,10 +76,10 @@ class Keeper:
             raise InputError(f"{str(error).rpartition('. ')[0]}. Delete or move it.") from None
         if not CHECKPOINT.holds(self.path):
             return
-        with CHECKPOINT.opening(self.path, verify=self.run.resume) as manifest:
+        with CHECKPOINT.opening(self.path, verify=self.run["resume"]) as manifest:
             stored = json.loads((self.path / RUN).read_bytes())
             position, self.earlier = Position(**stored["position"]), stored["identity"]
-        if self.run.resume:
+        if self.run["resume"]:
             self.found, self.is_old = position, manifest["version"] == 1
         elif position.seconds >= PRECIOUS:
             raise InputError(
@@ -105,14 +105,14 @@ class Keeper:
 
     def is_due(self) -> bool:
         waited = time.monotonic() - self.saved
-        return bool(self.signal or (self.path and waited >= self.run.checkpoint_every))
+        return bool(self.signal or (self.path and waited >= self.run["checkpoint_every"]))
 
     def save(self, position: Position, state: list[Array]) -> bool:
         """A checkpoint that cannot be written is no reason to lose the run."""
         if self.path is None:
             return False
         try:
-            with OutputFolder(self.path, CHECKPOINT, self.run.force).writing() as (folder, _):
+            with OutputFolder(self.path, CHECKPOINT, self.run["force"]).writing() as (folder, _):
                 run = {"identity": self.identity, "position": asdict(position)}
                 (folder / RUN).write_text(json.dumps(run, indent=2))
                 for number, array in enumerate(state):
@@ -163,13 +163,3 @@ def _checkpoint_of(output: Path) -> Path:
 
 def _write_state(path: Path, array: Array) -> None:
     write_table(path, tuple(array.shape), lambda part: on_host(array[part]))
-
-
-def differences(theirs: dict[str, Any], ours: dict[str, Any]) -> str:
-    """How another run's identity differs from ours, to follow "trained"; empty if it does not."""
-    theirs = {"spelling": ours["spelling"]} | theirs  # which older formats do not record
-    names = [name for name in theirs | ours if theirs.get(name) != ours.get(name)]
-    for name in filter(FINGERPRINTS.__contains__, names):
-        return FINGERPRINTS[name]
-    pairs = [f"{name} = {theirs.get(name)} (here {ours.get(name)})" for name in names]
-    return f"with {', '.join(pairs)}" if pairs else ""

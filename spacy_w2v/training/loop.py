@@ -2,40 +2,70 @@
 
 import math
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
 
-from spacy_w2v.errors import InputError, LostRankError
-from spacy_w2v.progress import note
-from spacy_w2v.training.checkpoints import Keeper, Position
-from spacy_w2v.training.engines import Engine
-from spacy_w2v.training.job import Job
-from spacy_w2v.training.settings import Settings
+import numpy as np
 
-FINAL_RATE = 1e-4  # gensim's min_alpha
-# Told the share of all the work that is done, and the epoch's mean loss so far.
-Report = Callable[[float, float | None], None]
+from spacy_w2v.backends.engine import Engine
+from spacy_w2v.backends.job import Job
+from spacy_w2v.errors import InputError, LostRankError
+from spacy_w2v.host.threads import in_order
+from spacy_w2v.io.progress import note
+from spacy_w2v.methods.method import Learned
+from spacy_w2v.settings.training import Settings
+from spacy_w2v.training.checkpoints import Keeper, Position
+from spacy_w2v.training.distributed.team import Team
+from spacy_w2v.training.warm_start import Start
+
+LARGEST_NORM = 100  # sound rows have norms of 1 to 10
 Totals = tuple[float, float]  # of the loss and the pairings
 
 
-def final_rate(settings: Settings) -> float:
-    """AdaGrad lowers GloVe's rate by itself."""
-    rate = settings.learning_rate
-    return rate if settings.method == "glove" else min(FINAL_RATE, rate)
+def descend(
+    job: Job,
+    team: Team,
+    keeper: Keeper,
+    start: Start | None,
+    engine: Engine,
+    final_rate: float,
+    first_loss: float = math.inf,
+) -> Learned:
+    """Train, and check the result. Clipped steps can keep a wild run finite."""
+    settings = job.settings
+    if start:
+        start.initialise(engine.kernel, job.lexicon, settings)
+    end = Loop(job, team, keeper, engine, final_rate).run()
+    job.progress.stage("finishing")
+    inputs, outputs = engine.kernel.tables()
+    if end.losses and end.losses[-1] > 1.5 * first_loss:
+        raise diverged(settings, f"the loss rose from {first_loss:.3g} to {end.losses[-1]:.3g}")
+    with np.errstate(all="ignore"):
+        squares = [np.einsum("ij,ij->i", table, table).mean() for table in (inputs, outputs)]
+    if not np.max(squares) < LARGEST_NORM**2:  # which NaN fails too
+        raise diverged(settings, "the weights grew without bound")
+    if not outputs.any():
+        raise InputError(
+            f"sample = {settings['sample']:g} left no two words together, so nothing was learned. "
+            "Raise --sample, or set it to 0."
+        )
+    return Learned(inputs, outputs, end.losses, end.seconds)
 
 
 def diverged(settings: Settings, symptom: str) -> InputError:
     return InputError(
-        f"Training diverged: {symptom}. Lower --learning-rate from {settings.learning_rate:g}."
+        f"Training diverged: {symptom}. Lower --learning-rate from {settings['learning_rate']:g}."
     )
 
 
 class Loop:
-    def __init__(self, job: Job, engine: Engine, keeper: Keeper, report: Report) -> None:
-        self.job, self.engine, self.keeper, self.report = job, engine, keeper, report
-        self.settings, self.team = job.settings, job.team
+    def __init__(
+        self, job: Job, team: Team, keeper: Keeper, engine: Engine, final_rate: float
+    ) -> None:
+        self.job, self.team, self.keeper, self.engine = job, team, keeper, engine
+        self.settings, self.final_rate = job.settings, final_rate
+        self.words = job.corpus.size * job.settings["epochs"]
 
     def run(self) -> Position:
         """Train from the start or the checkpoint to the end, unless a signal comes first."""
@@ -43,16 +73,20 @@ class Loop:
         self.keeper.restore(state)
         self.at = self.team.gathered(self.keeper.found or Position(sampler.chunks))[0]
         sampler.chunks = self.at.chunks  # the number of workers may have changed
-        self.team.begin(state, self.job)
-        self.keeper.defer_signals()
+        self.team.begin(state, self.engine.model)
+        if self.engine.has_short_chunks:
+            self.keeper.defer_signals()
+        self.job.progress.count(
+            f"{self.settings['backend']} on {self.settings['device']}", self.words
+        )
         self.started = time.perf_counter() - self.at.seconds
         with ThreadPoolExecutor(self.engine.threads) as self.pool:
-            while self.at.epoch < self.settings.epochs:
+            while self.at.epoch < self.settings["epochs"]:
                 is_due, stops = self._alone() if self.team.size == 1 else self._round()
-                if stops and self.at.epoch < self.settings.epochs:
+                if stops and self.at.epoch < self.settings["epochs"]:
                     self._stop()
                     raise InputError("Training was stopped. Run it again with --resume.")
-                if is_due and self.at.epoch < self.settings.epochs:
+                if is_due and self.at.epoch < self.settings["epochs"]:
                     self.keeper.save(self.at, state)
         return self.at
 
@@ -90,11 +124,11 @@ class Loop:
             note(f"Stopped at {done:.0%} and saved {self.keeper.path}. Continue with --resume.")
 
     def _done(self, epoch: int, chunk: float) -> float:
-        return (epoch + min(chunk / self.at.chunks, 1)) / self.settings.epochs
+        return (epoch + min(chunk / self.at.chunks, 1)) / self.settings["epochs"]
 
     def _rate(self, epoch: int, chunk: float) -> float:
         done = self._done(epoch, chunk)
-        return self.settings.learning_rate * (1 - done) + final_rate(self.settings) * done
+        return self.settings["learning_rate"] * (1 - done) + self.final_rate * done
 
     def _advance(self, chunks: int, loss: float, pairings: float) -> None:
         at = self.at
@@ -103,20 +137,15 @@ class Loop:
         mean = (at.loss + loss) / (at.pairings + pairings) if at.pairings + pairings else None
         at.advance(chunks, loss, pairings)
         at.seconds = time.perf_counter() - self.started
-        self.report(self._done(at.epoch, at.chunk), mean)
+        words = round(self._done(at.epoch, at.chunk) * self.words)
+        self.job.progress.reach(words, "" if mean is None else f"loss {mean:.4f}")
 
     def _trained(self, epoch: int, chunks: Iterable[int]) -> Iterator[Totals]:
         """Each chunk's totals in turn. A chunk is drawn shortly before a thread is free for it."""
-        threads = self.engine.threads
-        if threads == 1:
-            yield from (self._train(epoch, chunk) for chunk in chunks)
-            return
-        pending: deque[Future[Totals]] = deque()
-        for chunk in chunks:
-            pending.append(self.pool.submit(self._train, epoch, chunk))
-            if len(pending) == 2 * threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+        if self.engine.threads == 1:
+            return (self._train(epoch, chunk) for chunk in chunks)
+        futures = (self.pool.submit(self._train, epoch, chunk) for chunk in chunks)
+        return in_order(futures, 2 * self.engine.threads - 1)
 
     def _train(self, epoch: int, chunk: int) -> Totals:
         abreast = self.engine.threads * self.team.size  # chunks side by side share their rates

@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from spacy_w2v.corpus.store import Corpus
+from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError
 from spacy_w2v.formats import native
-from spacy_w2v.formats.saving import names_a_file
-from spacy_w2v.manifests import VECTORS
-from spacy_w2v.outputs import OutputFolder, check_not_input
-from spacy_w2v.progress import note
-from spacy_w2v.training.checkpoints import differences
-from spacy_w2v.training.job import FREE, Job
-from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.formats.destination import names_a_file
+from spacy_w2v.io.manifests import VECTORS
+from spacy_w2v.io.outputs import OutputFolder, check_not_input
+from spacy_w2v.io.progress import note
+from spacy_w2v.training.identity import FINGERPRINTS, Identity, binding, differences
 
 
 def check_output(output: OutputFolder, inputs: list[Any]) -> None:
@@ -38,22 +37,22 @@ def is_from(vectors: WordVectors, corpus: Corpus) -> bool:
     return "init" in record.settings or words == vectors.words
 
 
-def finished(path: Path, job: Job) -> WordVectors | None:
-    """The whole vectors at `path`, if they are what this job would train. Says what it finds."""
+def finished(path: Path, corpus: Corpus, identity: Identity) -> WordVectors | None:
+    """The whole vectors at `path`, if they are those of this run. Says what it finds."""
     if not VECTORS.holds(path):
         note("There is no checkpoint, so training starts from the beginning.")
         return None
     try:
-        vectors = native.read(path)
+        vectors = WordVectors.of(native.read(path))
         vectors.verify()
     except InputError as error:
         note(f"{str(error).rpartition('. ')[0]}, so training starts from the beginning.")
         return None
-    stored = vectors.record and vectors.record.identity
-    earlier = stored or {name: v for name, v in vectors.settings.items() if name not in FREE}
-    identity = job.identity | {"corpus": "this"}
-    earlier = earlier | {"corpus": "this" if is_from(vectors, job.corpus) else "another"}
-    if differing := differences(earlier, identity):
+    differing = FINGERPRINTS["corpus"]
+    if vectors.record and is_from(vectors, corpus):
+        earlier = vectors.record.identity or binding(vectors.settings)
+        differing = differences(earlier | {"corpus": identity["corpus"]}, identity)
+    if differing:
         note(f"{path} was trained {differing}, so training starts from the beginning.")
         return None
     note(f"{path} holds this run, finished, so there is nothing to train.")

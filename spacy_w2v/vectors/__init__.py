@@ -1,1 +1,1 @@
-"""The result, `WordVectors`, and queries on it."""
+"""The table of vectors, its parts, its queries and its transforms."""

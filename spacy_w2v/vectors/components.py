@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from spacy_w2v.errors import InputError
-from spacy_w2v.vectors.queries import check_count
-from spacy_w2v.vectors.record import ROWS_AT_ONCE, Matrix
+from spacy_w2v.errors import InputError, check_count
+from spacy_w2v.vectors.matrix import Matrix, parts
 
 ROUNDING = 1e-6  # of the largest variance, in float32 products
 
@@ -27,8 +26,8 @@ def remove_components(matrix: Matrix, count: int, *others: Matrix) -> None:
     if not count:
         return
     gram = np.zeros((matrix.shape[1],) * 2)
-    for part in _parts(matrix):
-        gram += part.T @ part
+    for part in parts(len(matrix)):
+        gram += matrix[part].T @ matrix[part]
     values, vectors = np.linalg.eigh(gram)
     if values[:-count].sum() <= ROUNDING * values[-1]:
         raise InputError(
@@ -36,9 +35,6 @@ def remove_components(matrix: Matrix, count: int, *others: Matrix) -> None:
             f"{matrix.shape[1]} dimensions would leave nothing. Remove fewer."
         )
     top = vectors[:, -count:].astype(np.float32)
-    for part in _parts(matrix, *others):
-        part -= (part @ top) @ top.T
-
-
-def _parts(*tables: Matrix) -> list[Matrix]:
-    return [t[i : i + ROWS_AT_ONCE] for t in tables for i in range(0, len(t), ROWS_AT_ONCE)]
+    for table in (matrix, *others):
+        for part in parts(len(table)):
+            table[part] -= (table[part] @ top) @ top.T

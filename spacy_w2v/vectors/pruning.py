@@ -2,19 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from spacy_w2v.errors import InputError
-from spacy_w2v.lexicon import Lexicon
+from spacy_w2v.errors import InputError, check_count
 from spacy_w2v.vectors.frequencies import shares
-from spacy_w2v.vectors.queries import check_count
-from spacy_w2v.vectors.record import Matrix
-from spacy_w2v.vectors.search import nearest
-
-if TYPE_CHECKING:
-    from spacy_w2v.vectors.table import WordVectors
+from spacy_w2v.vectors.matrix import Matrix
+from spacy_w2v.vectors.nearest import nearest
+from spacy_w2v.vectors.table import VectorTable
+from spacy_w2v.vocab.lexicon import Lexicon
 
 WORDS_AT_ONCE = 1 << 16
 
@@ -31,7 +28,7 @@ class PruningCost:
 
 
 def prune(
-    vectors: "WordVectors", count: int, counts: Mapping[str, float] | None, device: Any
+    vectors: VectorTable, count: int, counts: Mapping[str, float] | None, device: Any
 ) -> tuple[Lexicon, Matrix, PruningCost]:
     check_count("rows", count)
     if count >= len(vectors):

@@ -17,19 +17,33 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from spacy_w2v.errors import InputError
-from spacy_w2v.lexicon import as_word
-from spacy_w2v.vectors.record import Matrix
-from spacy_w2v.vectors.search import first_term, nearest
+from spacy_w2v.errors import InputError, check_count
+from spacy_w2v.io.frames import Results, frame
+from spacy_w2v.vectors.matrix import Matrix
+from spacy_w2v.vectors.nearest import first_term, nearest
+from spacy_w2v.vectors.table import VectorTable
+from spacy_w2v.vocab.lexicon import as_word
 
 if TYPE_CHECKING:
-    from spacy_w2v.vectors.table import WordVectors
+    from pandas import DataFrame
 
 SIGN = re.compile("[-+−–]")
 OPERATOR = re.compile(rf"\s+({SIGN.pattern})\s+")
 LOOSE_SIGN = re.compile(rf"\s{SIGN.pattern}|{SIGN.pattern}\s")
 EPSILON = 1e-6  # in 3CosMul's divisor, as in gensim
-Neighbors = list[tuple[str, float]]
+
+
+class Neighbors(Results[tuple[str, float]]):
+    columns = ("word", "similarity")
+
+
+class Answers(list[Neighbors]):
+    """The neighbours of each of a batch of queries."""
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each neighbour, with its query's number from 0."""
+        rows = [(number, *found) for number, some in enumerate(self) for found in some]
+        return frame(rows, ("query", *Neighbors.columns))
 
 
 @dataclass
@@ -40,7 +54,7 @@ class Query:
     rows: set[int] = field(default_factory=set)
 
     @classmethod
-    def of(cls, vectors: "WordVectors", given: Any) -> "Query":
+    def of(cls, vectors: VectorTable, given: Any) -> "Query":
         """From positive terms, or a mapping with `positive`, `negative` and `exclude`."""
         parts = given if isinstance(given, Mapping) else {"positive": given}
         if odd := parts.keys() - {"positive", "negative", "exclude"}:
@@ -55,11 +69,11 @@ class Query:
             query._exclude(vectors, word)
         return query
 
-    def _exclude(self, vectors: "WordVectors", word: Any) -> None:
+    def _exclude(self, vectors: VectorTable, word: Any) -> None:
         if (row := vectors.find(word)) is not None:
             self.rows.add(row)
 
-    def _add(self, vectors: "WordVectors", term: Any, weight: float) -> None:
+    def _add(self, vectors: VectorTable, term: Any, weight: float) -> None:
         term = getattr(term, "orth_", term)  # a Token
         if (text := as_word(term)) is not None:
             for sign, word in _signed_words(vectors, text):
@@ -102,7 +116,7 @@ def _listed(term: Any, dim: int) -> Any:
     return list(term)
 
 
-def _signed_words(vectors: "WordVectors", text: str) -> list[tuple[int, str]]:
+def _signed_words(vectors: VectorTable, text: str) -> list[tuple[int, str]]:
     """A word, or the words of a sum. Subwords would give a mistyped sum a vector of its own."""
     if vectors.lexicon.find(text) is not None:
         return [(1, text)]
@@ -119,7 +133,7 @@ def _signed_words(vectors: "WordVectors", text: str) -> list[tuple[int, str]]:
     return [*zip(signs, parts[::2], strict=True)]
 
 
-def _is_weighted(vectors: "WordVectors", items: Any) -> bool:
+def _is_weighted(vectors: VectorTable, items: Any) -> bool:
     """Whether this is gensim's (word or vector, weight). An integer id needs a float's weight."""
     if not (isinstance(items, list) and len(items) == 2 and isinstance(items[1], Real)):
         return False
@@ -128,7 +142,7 @@ def _is_weighted(vectors: "WordVectors", items: Any) -> bool:
     return isinstance(items[0], str | np.ndarray)
 
 
-def _is_raw(vectors: "WordVectors", items: Any) -> bool:
+def _is_raw(vectors: VectorTable, items: Any) -> bool:
     """Whether these are a vector's values, and not integer ids."""
     if not (len(items) and all(isinstance(item, Real) for item in items)):
         return False
@@ -148,19 +162,14 @@ def _raw(numbers: Any, dim: int) -> Matrix:
     return vector.astype(np.float64)
 
 
-def check_count(name: str, value: Any, least: int = 1) -> None:
-    if not (isinstance(value, Integral) and int(value) >= least):
-        raise InputError(f"{name} must be a whole number from {least} up; got {value!r}.")
-
-
 def answer(
-    vectors: "WordVectors",
+    vectors: VectorTable,
     given: Iterable[Any],
     topn: int,
     method: str,
     restrict_vocab: int | None,
     device: Any,
-) -> list[Neighbors]:
+) -> Answers:
     check_count("topn", topn)
     vectors.require_words()
     check_count("restrict_vocab", 1 if restrict_vocab is None else restrict_vocab)
@@ -177,7 +186,7 @@ def answer(
             error.index = number
             raise
         alike[len(directions), positives].append((number, directions))
-    answers: list[Neighbors] = [[] for _ in queries]
+    answers = Answers(Neighbors() for _ in queries)
     for (_, positives), members in alike.items():
         score = first_term if method == "add" else partial(_multiplied, positives)
         count = topn + max(len(queries[number].rows) for number, _ in members)
@@ -188,7 +197,7 @@ def answer(
             )
             rows, scores = nearest(matrix, norms, terms, count, score=score, device=device)
             for (number, _), *ranked in zip(members, rows.tolist(), scores.tolist(), strict=True):
-                answers[number] = _named(vectors, queries[number], *ranked)[:topn]
+                answers[number] = Neighbors(_named(vectors, queries[number], *ranked)[:topn])
             short = [member for member in members if len(answers[member[0]]) < topn]
             members, count = short if count < len(matrix) else [], 4 * count
     return answers
@@ -201,7 +210,9 @@ def _multiplied(positives: int, cosines: Any) -> Any:
     return prod(factors[:positives]) / (prod(factors[positives:]) + EPSILON)
 
 
-def _named(vectors: "WordVectors", query: Query, rows: list[int], scores: list[float]) -> Neighbors:
+def _named(
+    vectors: VectorTable, query: Query, rows: list[int], scores: list[float]
+) -> list[tuple[str, float]]:
     words, ranked = vectors.words, compress(zip(rows, scores, strict=True), vectors.filled[rows])
     if vectors.lexicon.folded or not vectors.lexicon.spellings:
         return [(words[row], score) for row, score in ranked if row not in query.rows]

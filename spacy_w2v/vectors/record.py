@@ -1,60 +1,31 @@
-"""What training leaves besides the vectors that users see."""
+"""A trained model: what training leaves besides the vectors that users see."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
+from spacy_w2v.vectors.matrix import Matrix
 
-Matrix = NDArray[np.float32]
-ROWS_AT_ONCE = 16_384
+if TYPE_CHECKING:
+    from spacy_w2v.vectors.items import Items
 
-
-def lengths(matrix: Matrix) -> Matrix:
-    """Each row's length, with 1 for a row of zeros."""
-    norms = np.sqrt(np.vecdot(np.asarray(matrix), np.asarray(matrix)))
-    return np.where(norms == 0, np.float32(1), norms)
+# What a model's second table holds: words' context vectors; the nodes of our Huffman tree, or of
+# one that is not stored; or rows whose sum over a text's words is the text's vector.
+OutputKind = Literal["contexts", "tree", "other tree", "summands"]
 
 
-def not_finite(matrix: Matrix) -> Iterator[int]:
-    """The rows that hold NaN or infinity."""
-    for first in range(0, len(matrix), ROWS_AT_ONCE):
-        finite = np.isfinite(matrix[first : first + ROWS_AT_ONCE])
-        yield from () if finite.all() else (first + np.flatnonzero(~finite.all(1))).tolist()
-
-
-def has_contexts(settings: dict[str, Any]) -> bool:
-    """Whether a model's output table holds word vectors. Else it has a tree's nodes, or what LSA
-    adds up for a query."""
-    return settings.get("loss") != "hierarchical" and settings["method"] != "lsa"
-
-
-@dataclass(frozen=True)
-class Items:
-    """Vectors of something other than words: documents, or pairs of words."""
-
-    labels: list[str]
-    matrix: Matrix
-
-    @cached_property
-    def norms(self) -> Matrix:
-        return lengths(self.matrix)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Record:
     """Both tables of a trained model, and how they came to be."""
 
     inputs: Matrix
-    outputs: Matrix  # the context vectors
+    outputs: Matrix
     settings: dict[str, Any]  # every setting, with the derived ones filled in
     losses: list[float]  # each epoch's mean loss per positive pairing
     tokens: int  # in the corpus
     seconds: float  # of training alone
+    output_kind: OutputKind = "contexts"
     singular_values: list[float] = field(default_factory=list)
-    items: Items | None = None
+    items: "Items | None" = None
     identity: dict[str, Any] | None = None  # what a checkpoint of the run would have had
 
     def rows(self, part: slice = slice(None)) -> Matrix:
@@ -62,3 +33,9 @@ class Record:
         if self.settings["use"] == "sum":
             return self.inputs[part] + self.outputs[part]
         return (self.inputs if self.settings["use"] == "input" else self.outputs)[part]
+
+    def first(self, count: int) -> "Record | None":
+        """For the first words alone. A tree needs every word."""
+        if self.output_kind in ("tree", "other tree") and count < len(self.inputs):
+            return None
+        return replace(self, inputs=self.inputs[:count], outputs=self.outputs[:count])

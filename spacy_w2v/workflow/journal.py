@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import seen_from
-from spacy_w2v.manifests import WORKFLOW, described
-from spacy_w2v.outputs import OutputFile
+from spacy_w2v.io.inputs import seen_from
+from spacy_w2v.io.manifests import WORKFLOW, described
+from spacy_w2v.io.outputs import OutputFile
 
 
 class Journal:

@@ -3,30 +3,33 @@
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import PathLike, seen_from
-from spacy_w2v.options import checked
-from spacy_w2v.outputs import OutputFile, is_signed, signature
-from spacy_w2v.workflow.variables import OWNERS, PATHS, PROJECT, StepSettings
+from spacy_w2v.io.inputs import PathLike, seen_from
+from spacy_w2v.io.outputs import OutputFile, is_signed, signature
+from spacy_w2v.settings.declarations import checked
+from spacy_w2v.settings.project import ProjectSettings, VariableSettings
+from spacy_w2v.settings.signatures import shows_settings
+from spacy_w2v.workflow.variables import PATHS, PROJECT
 
 NO_CORPUS = '  corpus: ""\n'
 
 
+@shows_settings
 def init(
-    folder: PathLike, corpus: PathLike | None = None, *, force: bool = False, **options: Any
+    folder: PathLike, corpus: PathLike | None = None, **settings: Unpack[ProjectSettings]
 ) -> Path:
     """Write `project.yml` and `configs/` into `folder`, so that `spacy project run all` there
-    trains on `corpus`. `options` are further variables, such as `lang` or `dim`."""
-    folder = Path(folder)
-    variables: dict[str, Any] = {}
+    trains on `corpus`. The settings become its variables, except for `force`."""
+    folder, variables = Path(folder), checked(VariableSettings, {"corpus": corpus, **settings})
+    force = variables.pop("force", False)
     if corpus and not os.path.exists(corpus):
         raise InputError(f"There is no file or folder {os.fspath(corpus)!r}. Check the path.")
-    for name, value in {"corpus": corpus, **options}.items():
-        variables |= checked(OWNERS.get(name, StepSettings), {name: value}, also=OWNERS)
     lines = ""
     for name, value in ({"corpus": ""} | variables).items():
+        if name in PATHS and not isinstance(value, str):
+            raise InputError(f"A project needs {name} as a path or name; got {value!r:.60}.")
         if name in PATHS and os.path.exists(value):
             value = seen_from(folder, Path(value))
         if {"$", '"'} & {*str(value)}:

@@ -1,23 +1,23 @@
 """One step's view of a workflow: which text and settings hold, and what is already made."""
 
 import hashlib
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import spacy_w2v
-from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.errors import InputError
-from spacy_w2v.files import gensim_data
-from spacy_w2v.manifests import CORPUS, VECTORS, described
-from spacy_w2v.options import declared
+from spacy_w2v.io.inputs import gensim_data
+from spacy_w2v.io.manifests import CORPUS, VECTORS, described
+from spacy_w2v.settings.declarations import declared, with_defaults
+from spacy_w2v.settings.project import StepSettings, VariableSettings
+from spacy_w2v.settings.text import text_settings
 from spacy_w2v.workflow.journal import Journal
 from spacy_w2v.workflow.variables import (
+    EITHER,
     LOADING,
     PATHS,
     TEXT,
     TRAINING,
-    StepSettings,
     Variables,
     in_project,
 )
@@ -47,7 +47,9 @@ class Run:
             kept = {name: kept[name] for name in kept.keys() - {*TRAINING, "config"}}
         merged = kept | given | {"corpus": named or kept.get("corpus")}
         self.variables = {name: value for name, value in merged.items() if value is not None}
-        self.step = StepSettings(**self.of(declared(StepSettings)))
+        self.step: Any = with_defaults(
+            VariableSettings, self.of(declared(StepSettings)) | self.of(["corpus"])
+        )
         self.force = bool(given.get("force"))
 
     def of(self, names: Any) -> Variables:
@@ -83,18 +85,18 @@ class Run:
 
     def text_to_prepare(self) -> tuple[Path, Any] | None:
         """The text and the journal's inputs for it, unless the prepared corpus will do."""
-        from spacy_w2v.corpus.sources import find_files
+        from spacy_w2v.corpus.readers.sources import find_files
 
-        options = asdict(TextSettings.of(self.of(TEXT - {"workers"})))
+        options: Any = dict(text_settings(self.of(TEXT - {"workers"})))
         entry, is_named = self.journal.entry("prepare"), "corpus" in self.given
         if not (is_named or entry) and CORPUS.holds(self.corpus):
             for name in self.given.keys() & TEXT - {"workers"}:
                 raise InputError(f"{name} needs the text that {self.corpus} came from. {NAME_IT}")
             return None
-        if not (is_named or entry or self.step.corpus) and VECTORS.holds(self.vectors):
+        if not (is_named or entry or self.step["corpus"]) and VECTORS.holds(self.vectors):
             raise InputError(f"The text that {self.vectors} came from is not known. {NAME_IT}")
-        path = Path(self.step.corpus) if self.step.corpus else gensim_data(SAMPLE)
-        same = entry and entry["inputs"][:2] == [self.step.corpus, options]
+        path = Path(self.step["corpus"]) if self.step["corpus"] else gensim_data(SAMPLE)
+        same = entry and entry["inputs"][:2] == [self.step["corpus"], options]
         if same and not (is_named or path.exists()):
             return None
         files = [
@@ -103,13 +105,13 @@ class Run:
         ]
         files += [Path(options["phrase_list"])] if options["phrase_list"] else []
         # spaCy would read a whole corpus into memory to see whether it had changed.
-        inputs = [self.step.corpus, options, spacy_w2v.__version__, _stamp(files)]
+        inputs = [self.step["corpus"], options, spacy_w2v.__version__, _stamp(files)]
         is_current = all(map(Path.exists, files)) and not any(map(Path.is_fifo, files))
         return None if is_current and self.journal.is_current("prepare", inputs) else (path, inputs)
 
     def config(self) -> Path | None:
         default = DEFAULT_CONFIG if DEFAULT_CONFIG.is_file() else None
-        return Path(self.step.config) if self.step.config else default
+        return Path(self.step["config"]) if self.step["config"] else default
 
     def check_retrainable(self) -> None:
         """Vectors that the workflow did not train are kept, unless they are of its corpus."""
@@ -147,10 +149,12 @@ class Run:
     def source(self, own_encoding: bool = False) -> tuple[str, dict[str, Any]]:
         """The vectors that a step works on, and how to read them."""
         options = {LOADING[name]: self.given[name] for name in LOADING if name in self.given}
-        if not self.step.vectors:
+        if not self.step["vectors"]:
             return str(self.trained(("encoding",))), options
-        names = ("lang", "use") if own_encoding else ("lang", "use", "encoding")
-        return self.step.vectors, options | {n: self.given[n] for n in names if n in self.given}
+        names = {*EITHER} - ({"encoding"} if own_encoding else set())
+        return self.step["vectors"], options | {
+            n: self.given[n] for n in sorted(names) if n in self.given
+        }
 
     def inputs_of(self, source: str, *more: Any) -> list[Any]:
         """What the journal compares to see whether a step on these vectors need run."""

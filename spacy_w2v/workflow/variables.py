@@ -1,53 +1,27 @@
 """A project's variables, which `project.yml` hands to every step as one JSON object."""
 
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from spacy_w2v.corpus.settings import TextSettings
 from spacy_w2v.errors import InputError
-from spacy_w2v.formats.settings import LoadSettings
-from spacy_w2v.options import checked, declared, option
-from spacy_w2v.training.settings import RunSettings, Settings
+from spacy_w2v.settings.declarations import checked, declared
+from spacy_w2v.settings.loading import LoadSettings
+from spacy_w2v.settings.project import VariableSettings
+from spacy_w2v.settings.text import TextSettings
+from spacy_w2v.settings.training import Settings
 
 PROJECT = Path("project.yml")  # spaCy runs each step in its folder
 
 
-@dataclass(frozen=True)
-class StepSettings:
-    """The variables that are no setting of a command."""
-
-    corpus: str = option("", str, "A file or folder of text.")
-    config: str = option("", str, "A file of training settings.")
-    output: str = option("output", str, "Where everything is written.")
-    name: str = option("vectors", str, "The pipeline is <lang>_<name>.")
-    word: str = option("king", str, "Whose neighbours to print.")
-    wordnet: str = option("", str, "WordNet's folder or zip.")
-    vectors: str = option("", str, "Vectors to use in place of the trained ones.")
-    converted: str = option("", str, "Where convert writes.")
-    to: str = option("", str, "The format that it writes.")
-    replace_spaces: str = option("", str, "What it writes for spaces in keys.")
-    labelled: str = option("", str, "Labelled texts for downstream.")
-    labelled_test: str = option("", str, "Its test texts.")
-    text_field: str = option("text", str, "Their field for the text.")
-    label_field: str = option("", str, "Their field for the label.")
-    classifier: str = option("configs/textcat.cfg", str, "spaCy's config for the classifier.")
-    runs: int = option(1, int, "How many seeds it trains.", least=1)
-    text8: str = option("assets/text8.zip", str, "What the step text8 trains on.")
-    text8_md5: str = option("", str, "Its checksum.")
-
-
 TEXT, TRAINING = declared(TextSettings).keys(), declared(Settings).keys()
-LOADING = {"from": "format", "limit": "limit", "skip_damaged": "skip_damaged"}
-LOADING |= {"vocabulary": "vocabulary"}
-OWNERS: dict[str, type] = {
-    name: cls
-    for cls in (Settings, RunSettings, TextSettings, StepSettings)
-    for name in declared(cls)
+# A project's `format` is the text's, so that of vectors goes by its flag. These three serve both.
+EITHER = ("encoding", "lang", "use")
+LOADING = {
+    one.flag or name: name for name, one in declared(LoadSettings).items() if name not in EITHER
 }
-PATHS = {"corpus", "config", "output", "wordnet", "vectors", "converted", "labelled", "text8"}
-PATHS |= {"labelled_test", "classifier", "model", "phrase_list", "init", "vocabulary"}
+VARIABLES = declared(VariableSettings) | {k: declared(LoadSettings)[v] for k, v in LOADING.items()}
+PATHS = {name for name, one in VARIABLES.items() if one.is_path}
 Variables = dict[str, Any]  # None stands for a variable that was emptied
 
 
@@ -71,7 +45,7 @@ def parsed(words: list[str]) -> Variables:
     own = re.findall(r"\w+", " ".join(re.findall(r"\$\{vars\.([\w.]+)", _project_text())))
     values: Variables = {}
     for name, text in texts.items():
-        if name in OWNERS or name in LOADING or name not in own:
+        if name in VARIABLES or name not in own:
             values[name] = _value(name, "" if text == "null" else text)
     return values
 
@@ -81,8 +55,7 @@ def _value(name: str, text: str) -> Any:
         text = str(Path(text).expanduser())
     if name in LOADING:
         return checked(LoadSettings, {LOADING[name]: text}).get(LOADING[name])
-    owner = OWNERS.get(name, StepSettings)
-    return checked(owner, {name: text}, "--vars: ", [*OWNERS, *LOADING]).get(name)
+    return checked(VariableSettings, {name: text}, "--vars: ", LOADING).get(name)
 
 
 def _project_text() -> str:

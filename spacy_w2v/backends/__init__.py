@@ -1,0 +1,1 @@
+"""What trains: numba, torch, Triton and gensim behind one protocol, and the batch they share."""

@@ -1,0 +1,67 @@
+"""A skip-gram or CBOW model as every back end sees it, and its epoch cut into chunks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_w2v.backends.batch import Array, Bags, Rule, Table
+from spacy_w2v.backends.engine import Engine
+from spacy_w2v.backends.job import Job
+from spacy_w2v.backends.sampler import Sampler
+from spacy_w2v.vocab.distributions import NOISE_EXPONENT, keep_table, noise_shares
+from spacy_w2v.vocab.huffman import huffman_paths
+
+# A round is as long as quality allows: so many words over all ranks for each row of a table, and
+# so many rounds in a run. Two ranks stray less, and go twice as long. No rank trains so few words
+# for each row that its traffic would pass 2 bytes a word for each dimension.
+WORDS_PER_ROW, FEWEST_ROUNDS, FEWEST_PER_RANK = 30, 36, 3.75
+
+
+@dataclass(frozen=True)
+class Word2Vec:
+    job: Job
+    rule: Rule
+
+    @cached_property
+    def bags(self) -> Bags | None:
+        hashing = self.job.hashing
+        return Bags(*hashing.rows(self.job.lexicon.words)) if hashing else None
+
+    @cached_property
+    def paths(self) -> Array:
+        return huffman_paths(self.job.counts) if self.rule.loss == "hierarchical" else None
+
+    @cached_property
+    def noise(self) -> NDArray[np.float64]:
+        return noise_shares(self.job.counts, self.job.settings.get("ns_exponent", NOISE_EXPONENT))
+
+    def first_inputs(self) -> Table:
+        """Inputs start within 1 / dim of zero and outputs at zero, as in gensim."""
+        return self.job.random_tables(1, 1)[0]
+
+    def engine(self, kernel: Any, blocks: Any, size: int, draws: Any, threads: int = 1) -> Engine:
+        """Chunks have at most `size` of the `blocks`, and are as many as keeps all threads busy."""
+        job, rounds = self.job, self._rounds(rows=sum(map(len, kernel.state())) / 2)
+        unit = threads * job.ranks * rounds
+        sampler = Sampler(
+            blocks,
+            keep_table(job.counts, len(job.corpus.counts), job.settings["sample"]),
+            self.noise,
+            rule=self.rule,
+            tiling=kernel.tiling,
+            seed=job.settings["seed"],
+            chunks=min(-(-len(blocks) // (size * unit)) * unit, len(blocks)),
+            draws=draws,
+            paths=self.paths,
+        )
+        return Engine(kernel, sampler, threads, model=self, rounds=rounds)
+
+    def _rounds(self, rows: float) -> int:
+        """How often in an epoch the ranks exchange their changes."""
+        ranks, slack = self.job.ranks, 2 if self.job.ranks == 2 else 1
+        words = rows * max(slack * WORDS_PER_ROW, FEWEST_PER_RANK * ranks)
+        fewest = -(-FEWEST_ROUNDS // (slack * self.job.settings["epochs"]))
+        return max(fewest, int(self.job.corpus.size / words)) if ranks > 1 else 1

@@ -1,0 +1,49 @@
+"""Results as text or JSON, on stdout."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from spacy_w2v.io.frames import as_text, shown
+from spacy_w2v.report.tables import Table
+
+
+def print_json(value: Any) -> None:
+    typer.echo(json.dumps(value, indent=2, default=asdict))
+
+
+def report(as_json: bool, sentence: str, **facts: Any) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        typer.echo(sentence.format(**facts))
+
+
+def print_table(rows: list[list[str]]) -> None:
+    typer.echo(as_text(rows))
+
+
+def print_tables(tables: list[Table]) -> None:
+    for table in tables:
+        typer.echo(f"\n{table.title}")
+        print_table(table.rows)
+
+
+def print_neighbors(title: str, neighbors: list[tuple[str, float]]) -> None:
+    typer.echo(title)
+    print_table([["", shown(word), f"{score:.3f}"] for word, score in neighbors])
+
+
+def neighbors_json(neighbors: list[tuple[str, float]]) -> list[dict[str, Any]]:
+    return [{"word": word, "similarity": score} for word, score in neighbors]
+
+
+def report_written(
+    as_json: bool, path: Path, format: str, words: int, dim: int, **more: Any
+) -> None:
+    what = "{words:,} words" if words else "hash buckets"
+    sentence = f"Wrote {{path}} as {{format}}: {what}, {{dim}} dimensions."
+    report(as_json, sentence, path=str(path), format=format, words=words, dim=dim, **more)

@@ -1,0 +1,112 @@
+"""Commands that draw vectors: plot and report."""
+
+from collections.abc import Container
+from typing import Annotated, Any, Unpack
+
+import typer
+
+import spacy_w2v
+from spacy_w2v.cli import output as printing
+from spacy_w2v.cli.options import (
+    AnalogyFiles,
+    Force,
+    Json,
+    Output,
+    PairFiles,
+    Quiet,
+    ScoreColumn,
+    Several,
+    TextEncoding,
+    Top,
+    Vectors,
+    WordColumns,
+    WordNetPath,
+)
+from spacy_w2v.cli.scores import checked_files
+from spacy_w2v.io.outputs import OutputFile, check_not_input, is_signed
+from spacy_w2v.settings.loading import LoadSettings
+
+
+def _halves(text: str, words: Container[str]) -> Any:
+    """Words may hold colons themselves."""
+    ways = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
+    return max(ways, key=lambda way: sum(word in words for word in way), default=text)
+
+
+def plot(
+    vectors: Vectors,
+    output: Output,
+    words: Annotated[list[str] | None, typer.Argument(help="Words to draw.")] = None,
+    around: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Draw it and its neighbours.")
+    ] = None,
+    topn: Top = 20,
+    pair: Annotated[
+        list[str] | None, typer.Option(metavar="A:B", help="Draw an arrow from A to B.")
+    ] = None,
+    method: Annotated[
+        Any, typer.Option(parser=str, metavar="pca|tsne", help="The projection.")
+    ] = "pca",
+    loss: Annotated[bool, typer.Option("--loss", help="Draw the loss curve instead.")] = False,
+    title: Annotated[str | None, typer.Option(help="The picture's title.")] = None,
+    force: Force = False,
+    as_json: Json = False,
+    **settings: Unpack[LoadSettings],
+) -> None:
+    """Draw words or the loss curve as PNG or SVG. With no words, the commonest are drawn."""
+    from spacy_w2v.report.pictures import picture_file
+
+    check_not_input(output, vectors, settings.get("vocabulary"))
+    picture_file(output, force)
+    table = spacy_w2v.load(vectors, **settings)
+    spacy_w2v.plot(
+        table,
+        output,
+        words or (),
+        around=around or (),
+        topn=topn,
+        pairs=[_halves(text, table) for text in pair or ()],
+        method=method,
+        loss=loss,
+        title=title,
+        force=force,
+    )
+    printing.report(as_json, "Wrote {path}", path=str(output))
+
+
+def report(
+    vectors: Several,
+    output: Output,
+    map_words: Annotated[int, typer.Option(min=1, help="How many words to map.")] = 2000,
+    pairs: PairFiles = None,
+    analogies: AnalogyFiles = None,
+    score_column: ScoreColumn = None,
+    word_columns: WordColumns = None,
+    text_encoding: TextEncoding = "utf-8",
+    wordnet: WordNetPath = "",
+    no_wordnet: Annotated[bool, typer.Option("--no-wordnet", help="Leave it out.")] = False,
+    force: Force = False,
+    as_json: Json = False,
+    quiet: Quiet = False,
+    **settings: Unpack[LoadSettings],
+) -> None:
+    """Write one HTML file with settings, loss, scores, the WordNet comparison and a map."""
+    check_not_input(output, vectors, settings.get("vocabulary"))
+    OutputFile(output, force, is_signed).check()
+    files = checked_files(
+        text_encoding,
+        pairs=pairs,
+        analogies=analogies,
+        score_column=score_column,
+        word_columns=word_columns,
+    )
+    spacy_w2v.write_report(
+        {name: spacy_w2v.load(name, **settings) for name in vectors},
+        output,
+        map_words=map_words,
+        wordnet=not no_wordnet and (wordnet or True),
+        progress=not quiet,
+        force=force,
+        **files,
+    )
+    printing.report(as_json, "Wrote {path}", path=str(output))

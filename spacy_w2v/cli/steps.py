@@ -1,0 +1,258 @@
+"""The steps of `project.yml`."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import typer
+
+import spacy_w2v
+from spacy_w2v.cli import pipelines, reports, training, transforms
+from spacy_w2v.cli import scores as scoring
+from spacy_w2v.cli.output import print_neighbors, print_table
+from spacy_w2v.errors import InputError, NotInstalledError, warn
+from spacy_w2v.host.imports import import_spacy
+from spacy_w2v.io.inputs import reading
+from spacy_w2v.io.manifests import CLASSIFIER, CORPUS, LABELLED, VECTORS
+from spacy_w2v.io.outputs import OutputFolder, check_not_input
+from spacy_w2v.workflow.run import MODEL, Run
+from spacy_w2v.workflow.variables import TEXT, TRAINING
+
+
+def prepare(run: Run) -> None:
+    with run.remembering():
+        was_prepared = _prepare(run)
+    if run.journal.entry("prepare") and not run.step["corpus"]:
+        typer.echo(
+            "This is a sample: about 100 Wikipedia articles, too few for good vectors. For your "
+            "own text, run: spacy project run all . --vars.corpus PATH"
+        )
+    if not was_prepared:
+        typer.echo(f"{run.corpus} is up to date.")
+
+
+def _prepare(run: Run) -> bool:
+    if text := run.text_to_prepare():
+        training.prepare([text[0]], run.corpus, force=run.force, **run.of(TEXT))
+        run.journal.record("prepare", text[1], run.corpus / CORPUS.manifest)
+    return bool(text)
+
+
+def train(run: Run) -> None:
+    with run.remembering():
+        _prepare(run)
+        run.check_retrainable()
+        _train(run, run.vectors, run.config(), run.of([*TRAINING, "resume", "checkpoint_every"]))
+        run.journal.record("train", run.of(MODEL), run.vectors / VECTORS.manifest)
+
+
+def _train(run: Run, output: Path, config: Path | None, settings: dict[str, Any]) -> None:
+    """Resuming a finished run does nothing, so that is how an unchanged one is skipped."""
+    may_be_finished = VECTORS.holds(output) and not output.with_suffix(".checkpoint").exists()
+    settings = settings | {"resume": settings.get("resume") or may_be_finished}
+    training.train([run.corpus], output, config, force=run.force, **settings)
+
+
+def evaluate(run: Run) -> None:
+    source, options = run.source()
+    try:
+        scoring.evaluate([source], **options)
+    except NotInstalledError as error:
+        warn(f"There are no scores. {error}.")
+
+
+def package(run: Run) -> Path:
+    """The step keeps one wheel of a name, so that `pip install output/package/*.whl` works."""
+    source, options = run.source()
+    folder, step = run.output / "package", f"package {run.step['name']}"
+    inputs, earlier = run.inputs_of(source, options), run.journal.entry(step)
+    if earlier and earlier["inputs"] == inputs:
+        return earlier["file"]
+    import_spacy()
+    from spacy_w2v.pipeline.wheel import hashed_wheels
+
+    wheel = pipelines.package(source, folder, run.step["name"], force=run.force, **options)
+    module = wheel.name.partition("-")[0]
+    replaced = {earlier["file"]} if earlier else {*hashed_wheels(folder, module)}
+    for old in replaced - {wheel, Path(source)}:
+        old.unlink()
+        typer.echo(f"It replaces {old.name}, which this workflow built before.")
+    run.journal.record(step, inputs, wheel)
+    return wheel
+
+
+def neighbors(run: Run) -> None:
+    """Show the neighbours of the word, or of a common one, from the wheel."""
+    wheel, word = package(run), run.step["word"]
+    table = spacy_w2v.load(wheel)
+    if table.find(word) is None:
+        # The very commonest words are grammar, and have dull neighbours.
+        table.require_words()
+        later = table.words[min(100, len(table) // 10) :]
+        candidates = [other for other in later[:1000] if other in table]
+        other = next((w for w in candidates if w.isalpha() and len(w) > 4), candidates[0])
+        typer.echo(f"{word!r} has no vector here, so {other!r} stands in.")
+        word = other
+    print_neighbors(f"Neighbours of {word} in {wheel}:", table.most_similar(word))
+
+
+def write_report(run: Run) -> None:
+    (source, options), path = run.source(), run.output / "report.html"
+    inputs = run.inputs_of(source, options, run.step["wordnet"])
+    if run.journal.is_current("report", inputs):
+        typer.echo(f"{path} is up to date.")
+        return
+    reports.report([source], path, wordnet=run.step["wordnet"], force=run.force, **options)
+    run.journal.record("report", inputs, path)
+
+
+def train_gensim(run: Run) -> None:
+    """Train gensim on the same tokens, with the settings that ours were trained with."""
+    settings = dict(spacy_w2v.load(run.trained()).settings)
+    if settings.get("subwords") or settings.get("init"):
+        raise InputError("The gensim baseline has no subwords and no init. Leave them unset.")
+    run.check_from_corpus("Run the step `train` first.")
+    _train(run, run.output / "gensim", None, settings | {"backend": "gensim", "device": "cpu"})
+
+
+def compare(run: Run) -> None:
+    """Print the training times and scores of our vectors and gensim's side by side."""
+    from spacy_w2v.training.identity import differences
+
+    models = {path: spacy_w2v.load(path) for path in (run.trained(), run.output / "gensim")}
+    records = [model.record for model in models.values() if model.record]
+    runs = [record.identity | {"backend": "auto"} for record in records if record.identity]
+    if runs[1:] and differences(*runs):
+        raise InputError("The two differ in text or settings. Run the workflow `baseline`.")
+    names = [f"{path} ({model.settings['backend']})" for path, model in models.items()]
+    scores = spacy_w2v.compare(zip(names, models.values(), strict=True))
+    rows = [row[:3] for row in scores.table()]
+    rows.append(["seconds", *(f"{record.seconds:.1f}" for record in records)])
+    rows.append(["speed", *(f"{records[1].seconds / record.seconds:.1f}x" for record in records)])
+    print_table(rows)
+
+
+def convert(run: Run) -> None:
+    """To word2vec text in the output folder, by default."""
+    from spacy_w2v.formats.format import FORMATS
+
+    (source, options), to, target = run.source(), run.step["to"], Path(run.step["converted"])
+    if not run.step["converted"]:
+        to = to or "word2vec"
+        target = (
+            run.output / "converted" / (to + (FORMATS[to].usual_suffix if to in FORMATS else ""))
+        )
+    step = f"convert {target}"
+    force = run.force or bool(run.journal.entry(step))  # the journal shows that the file is ours
+    transforms.convert(
+        source, target, to=to, replace_spaces=run.step["replace_spaces"], force=force, **options
+    )
+    if target.is_file():
+        run.journal.record(step, None, target)
+
+
+def compare_wordnet(run: Run) -> None:
+    """For the word, if the vectors have it, and then for all."""
+    source, options = run.source()
+    sets, thesaurus = (
+        {source: spacy_w2v.load(source, **options)},
+        spacy_w2v.WordNet(run.step["wordnet"]),
+    )
+    if run.step["word"] in sets[source]:
+        scoring.show_words(thesaurus, sets, [run.step["word"]], 10, as_json=False)
+    scoring.show_surveys(thesaurus, sets, 30_000, 10, {}, as_json=False)
+
+
+def retrofit(run: Run) -> None:
+    (source, options), folder = run.source(), run.output / "retrofitted"
+    transforms.retrofit(source, folder, path=run.step["wordnet"], force=run.force, **options)
+
+
+def labelled(run: Run) -> None:
+    """Write what classify needs."""
+    step, output = run.step, OutputFolder(run.output / "labelled", LABELLED, run.force)
+    if not step["labelled"]:
+        raise InputError("Name a table of labelled texts: --vars.labelled PATH")
+    import_spacy()
+    from spacy_w2v.pipeline.labelled import read_labelled, write_splits
+
+    (source, options), encoding = run.source(own_encoding=True), run.given.get("encoding", "utf-8")
+    check_not_input(output.path, source, step["labelled"], step["labelled_test"])
+    sets = [
+        read_labelled(Path(path), step["text_field"], step["label_field"], encoding)
+        for path in filter(None, (step["labelled"], step["labelled_test"]))
+    ]
+    sizes = write_splits(output, spacy_w2v.load(source, **options), *sets)
+    typer.echo(f"Wrote {output.path}: " + ", ".join(f"{n:,} {k}" for k, n in sizes.items()))
+    run.journal.record("labelled", _labelled_inputs(run), output.path / LABELLED.manifest)
+
+
+def _labelled_inputs(run: Run) -> list[Any]:
+    step, (source, options) = run.step, run.source(own_encoding=True)
+    fields = [
+        step["labelled_test"],
+        step["text_field"],
+        step["label_field"],
+        run.given.get("encoding"),
+    ]
+    return [*run.inputs_of(source, options), *run.inputs_of(step["labelled"], fields)]
+
+
+def classify(run: Run) -> None:
+    """Train with and without the vectors, and print the scores on the test texts."""
+    from spacy_w2v.pipeline.classifier import trained_scores
+
+    if run.step["labelled"] and not run.journal.is_current("labelled", _labelled_inputs(run)):
+        labelled(run)
+    rows = [["", "accuracy", "macro F1", "accuracy of each run"]]
+    config, data = Path(run.step["classifier"]), run.output / "labelled"
+    for name in ("without", "with"):
+        folder = OutputFolder(run.output / f"classifier-{name}-vectors", CLASSIFIER, run.force)
+        scores = [
+            trained_scores(config, data, folder, name == "with", seed)
+            for seed in range(run.step["runs"])
+        ]
+        means = [f"{fmean(column):.3f}" for column in zip(*scores, strict=True)]
+        rows.append([f"{name} vectors", *means, " ".join(f"{one[0]:.3f}" for one in scores)])
+    print_table(rows)
+
+
+def text8(run: Run) -> None:
+    """Fail unless the asset has its checksum, of which spaCy only warns, and run `all` on it."""
+    asset, md5 = Path(run.step["text8"]), run.step["text8_md5"]
+    if not asset.is_file():
+        raise InputError(f"{asset} is missing. Fetch it with: spacy project assets")
+    with reading(asset), asset.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
+    if found != md5:
+        raise InputError(f"{asset} has the MD5 checksum {found}, not {md5}. Delete and refetch it.")
+    typer.echo(f"{asset} has the right checksum.")
+    for step in (prepare, train, evaluate, neighbors, write_report):
+        step(Run(run.given | {"corpus": str(asset)}))
+
+
+def _package_step(run: Run) -> None:
+    before = run.journal.steps.copy()
+    wheel = package(run)
+    if run.journal.steps == before:
+        typer.echo(f"{wheel} is up to date.")
+
+
+STEPS: dict[str, Callable[[Run], None]] = {
+    "prepare": prepare,
+    "train": train,
+    "evaluate": evaluate,
+    "package": _package_step,
+    "neighbors": neighbors,
+    "report": write_report,
+    "train-gensim": train_gensim,
+    "compare": compare,
+    "convert": convert,
+    "compare-wordnet": compare_wordnet,
+    "retrofit": retrofit,
+    "labelled": labelled,
+    "classify": classify,
+    "text8": text8,
+}

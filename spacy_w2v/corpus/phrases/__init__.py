@@ -1,0 +1,1 @@
+"""Finding phrases, and merging them in the file of tokens."""

@@ -1,0 +1,143 @@
+"""From what the user gave (paths, strings, token lists or Docs) to a stream of texts."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass
+from itertools import chain, filterfalse, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from spacy_w2v.corpus.readers.files import read_texts
+from spacy_w2v.corpus.readers.units import Unit, checked_text, checked_tokens
+from spacy_w2v.errors import InputError
+from spacy_w2v.io.inputs import STDIN, PathLike, is_hidden
+from spacy_w2v.io.manifests import is_output
+from spacy_w2v.settings.text import TextSettings
+
+PROJECT_FILES = ("project.yml", "project.lock", "configs")  # of a spaCy project
+SHAPES = "Pass paths, lists of tokens or spaCy Docs, or raw strings as texts=[...]."
+# A path or several; token lists, Docs or Spans; or an array or pandas Series of raw strings.
+TextSource = PathLike | Iterable[PathLike] | Iterable[Iterable[object]]
+
+
+@dataclass(frozen=True)
+class RawTexts:
+    """Strings that are texts, and not paths."""
+
+    strings: Iterable[Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Texts to be read once."""
+
+    units: Iterator[Unit]
+    files: list[Path]  # empty for Python objects
+    first: "Unit | None"
+
+
+def chosen_source(source: Any, texts: Any) -> Any:
+    """The one of a function's two arguments that was given, with raw strings marked as such."""
+    if (source is None) == (texts is None):
+        raise InputError(f"Give the text, and in one way only. {SHAPES}")
+    given = source if texts is None else texts
+    if hasattr(given, "columns"):  # which would give their names
+        raise InputError("This is a whole table. Pass the column that holds the text.")
+    if hasattr(given, "__array__"):
+        given = np.atleast_1d(given)
+        filled = [*islice(filterfalse(_is_missing, given), 10)]
+        if texts is None and not (filled and isinstance(filled[0], str)):
+            return given
+        if texts is None and all(isinstance(s, str) and os.path.isfile(s) for s in filled):
+            raise InputError(
+                f"An array or Series holds texts, but {str(filled[0])!r} is a file. Pass paths as "
+                "a list, or texts as texts=[...]."
+            )
+    elif texts is None:
+        return source
+    elif isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
+        raise InputError(f"texts must be strings, not {type(texts).__name__!r}. {SHAPES}")
+    return RawTexts([given] if isinstance(given, str) else given)
+
+
+def _is_missing(item: Any) -> bool:
+    """None, NaN, and pandas' NA."""
+    return item is None or (not isinstance(item, Iterable) and str(item) in ("nan", "<NA>"))
+
+
+def open_source(source: Any, settings: TextSettings) -> Source:
+    if isinstance(source, RawTexts):
+        first, units = _peek(_strings(source.strings))
+        return Source(units, [], first)
+    if isinstance(source, str | os.PathLike) or is_doc(source):
+        source = [source]
+    if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
+        raise InputError(f"Cannot read text from {type(source).__name__!r}. {SHAPES}")
+    first, items = _peek(iter(source))
+    files = []
+    if isinstance(first, str | os.PathLike):
+        files = [file for item in items for file in find_files(item)]
+        first, units = _peek(chain.from_iterable(read_texts(file, settings) for file in files))
+    else:
+        first, units = _peek(_objects(items))
+    return Source(units, files, first)
+
+
+def _peek(items: Iterator[Any]) -> tuple[Any, Iterator[Any]]:
+    for first in items:
+        return first, chain([first], items)
+    return None, items
+
+
+def is_doc(item: Any) -> bool:
+    """Whether this is a spaCy Doc or Span, told without importing spaCy."""
+    return hasattr(item, "vocab") and hasattr(item, "to_array")
+
+
+def find_files(item: Any) -> list[Path]:
+    """A file, or those beneath a folder, without hidden ones, our outputs or a project's own."""
+    if not isinstance(item, str | os.PathLike):
+        raise InputError(f"Paths cannot be mixed with {type(item).__name__!r}. {SHAPES}")
+    path = Path(item)
+    if path != STDIN and not os.path.exists(item):
+        raise InputError(f"There is no file or folder {os.fspath(item)[:200]!r}. {SHAPES}")
+    if path == STDIN or not path.is_dir():
+        return [path]
+    if is_output(path):
+        raise InputError(f"{path} is an output of spacy_w2v, not text. Give the text's path.")
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}. Check the path.")
+
+    files, seen = [], set()
+    for folder, folders, names in os.walk(path, onerror=refuse, followlinks=True):
+        real = Path(folder).resolve()
+        if real in seen or is_output(real):
+            folders.clear()
+            continue
+        seen.add(real)
+        own = PROJECT_FILES if PROJECT_FILES[0] in names else ()
+        skipped = {name for name in folders + names if is_hidden(Path(name)) or name in own}
+        folders[:] = sorted({*folders} - skipped)
+        files += [Path(folder, name) for name in sorted({*names} - skipped)]
+    return files
+
+
+def _strings(items: Iterable[Any]) -> Iterator[Unit]:
+    for number, item in enumerate(items, 1):
+        if isinstance(item, str):
+            yield checked_text(str(item), f"Text {number}")
+        elif not _is_missing(item):
+            raise InputError(f"Text {number} is {item!r:.40}, not a string. {SHAPES}")
+
+
+def _objects(items: Iterator[Any]) -> Iterator[Unit]:
+    for number, item in enumerate(items, 1):
+        if is_doc(item):
+            yield item
+        elif isinstance(item, str | bytes | Mapping | Set) or not isinstance(item, Iterable):
+            raise InputError(f"Text {number} is {item!r:.40}, not a list of tokens. {SHAPES}")
+        else:
+            yield checked_tokens(list(item), f"Text {number}")

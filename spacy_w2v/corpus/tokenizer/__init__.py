@@ -1,0 +1,1 @@
+"""From texts to numbered tokens, on all cores."""

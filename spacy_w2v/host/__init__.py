@@ -1,0 +1,1 @@
+"""The machine: its cores, memory and GPUs, threads, and compiling for it."""

@@ -1,0 +1,1 @@
+"""Files in and out: inputs, tables, outputs and their manifests, and progress."""

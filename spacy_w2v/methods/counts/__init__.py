@@ -1,0 +1,1 @@
+"""What the count models share: co-occurrences, their weights and the SVD."""

@@ -1,1 +1,0 @@
-"""What is learned: the batches that a corpus gives."""

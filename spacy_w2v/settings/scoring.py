@@ -1,0 +1,34 @@
+"""The settings of `evaluate`, and of all else that scores vectors."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, TypedDict
+
+from spacy_w2v.settings.declarations import Setting, section
+
+if TYPE_CHECKING:
+    from spacy_w2v.io.inputs import PathLike
+
+
+@section("Benchmarks")
+class BenchmarkSettings(TypedDict, total=False):
+    pairs: Annotated["PathLike | Iterable[PathLike] | None", Setting(takes_objects=True)]
+    """Further files of word pairs and their ratings."""
+    analogies: Annotated["PathLike | Iterable[PathLike] | None", Setting(takes_objects=True)]
+    """Further files of analogy questions."""
+    builtin: Annotated[bool, Setting(True)]
+    """Score Google's analogies, WordSim-353 and SimLex-999 too. Default: True."""
+    score_column: Annotated["str | int | None", Setting(takes_objects=True)]
+    """The ratings' column, by name or number."""
+    word_columns: Annotated[str | None, Setting()]
+    """The pairs' two columns, by name or number, as in 2,3."""
+    encoding: Annotated[str, Setting("utf-8")]
+    """The files' encoding. Default: utf-8."""
+
+
+@section("Vocabulary")
+class ScoringSettings(BenchmarkSettings, total=False):
+    restrict_vocab: Annotated[int | None, Setting(least=1)]
+    """Only the first so many words count. Default: the commonest 30,000 for analogies, and 300,000
+    for pairs."""
+    case_sensitive: Annotated[bool, Setting(False)]
+    """Keep King and king apart."""

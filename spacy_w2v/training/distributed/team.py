@@ -1,0 +1,23 @@
+"""The processes that train one model. This is the usual case of one; see `ranks` for several."""
+
+from typing import Any
+
+from spacy_w2v.backends.batch import Array
+
+
+class Team:
+    rank, size = 0, 1
+
+    def gathered(self, value: Any) -> list[Any]:
+        """Each rank's value."""
+        return [value]
+
+    def begin(self, state: list[Array], model: Any) -> None:
+        """Give all ranks the first one's weights."""
+
+    def undo(self) -> None:
+        """Go back to the weights of the last exchange."""
+
+    def exchange(self, totals: list[float], rate: float, share: float) -> list[float]:
+        """Merge the ranks' changes over a `share` of an epoch, and add up their `totals`."""
+        return totals

@@ -1,0 +1,1 @@
+"""Words, counts, spellings and subword hashing: the one place where a string becomes a row."""

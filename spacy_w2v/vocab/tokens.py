@@ -1,0 +1,36 @@
+"""The words of a text, whichever way it is given."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from spacy_w2v.errors import InputError
+from spacy_w2v.vocab.lexicon import Lexicon, as_word
+
+
+def words_of(lexicon: Lexicon, text: Any) -> Iterable[str]:
+    text = [text] if hasattr(text, "is_space") else text  # a Token
+    if isinstance(text, str):
+        text = lexicon.nlp.tokenizer(str(text))
+        for _, merge in lexicon.nlp.pipeline:  # calling `nlp` would limit the length
+            text = merge(text)
+    if hasattr(text, "vocab"):
+        return [token.text for token in text]
+    return [token if type(token) is str else _token(token) for token in checked_sequence(text)]
+
+
+def checked_sequence(items: Any) -> Iterable[Any]:
+    """A record or a data frame would give the names of its fields."""
+    if isinstance(items, bytes | Mapping) or hasattr(items, "columns") or not np.iterable(items):
+        raise InputError(
+            f"A text is a string, a list of tokens or a Doc, not {type(items).__name__}. Of "
+            "records, pass the field or column that holds the text."
+        )
+    return items
+
+
+def _token(token: Any) -> str:
+    if (word := as_word(getattr(token, "text", token))) is None:
+        raise InputError(f"A token is a string or an integer id, not {token!r:.40}.")
+    return word

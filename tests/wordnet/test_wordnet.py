@@ -1,0 +1,155 @@
+"""Comparisons with real WordNet, where it is installed."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from command_line import run
+
+import spacy_w2v
+from spacy_w2v import InputError, WordVectors
+
+ANGLES = {
+    "hot": 0,
+    "cold": 5,
+    "car": 60,
+    "cars": 62,
+    "auto": 70,
+    "zxqv": 150,
+    "big": 200,
+    "large": 240,
+}
+VECTORS = WordVectors([*ANGLES], [[np.cos(a), np.sin(a)] for a in np.radians([*ANGLES.values()])])
+
+
+@pytest.mark.usefixtures("no_wordnet")
+def test_without_wordnet_it_says_how_to_get_it(write, tmp_path):
+    failed = run("wordnet", write("v.txt", "a 0.5\nb 0.25\n"))
+    assert (failed.exit_code, "apt install wordnet-base" in failed.stderr) == (1, True)
+    with pytest.raises(InputError, match=r"data\.noun is missing"):
+        spacy_w2v.WordNet(tmp_path)
+    write("data.noun", "")
+    with pytest.raises(InputError, match="is damaged"):
+        spacy_w2v.WordNet(tmp_path)
+
+
+def test_a_zip_opens_by_its_path_and_in_nltks_folder(wordnet, tmp_path, monkeypatch):
+    """Only adverbs are kept, for speed."""
+    folder = tmp_path / "wordnet"
+    folder.mkdir()
+    for name in wordnet.reader.fileids():
+        is_kept = name in ("data.adj", "data.adv", "index.adv")
+        (folder / name).write_text(wordnet.reader.raw(name) if is_kept else "", newline="")
+    archive = shutil.make_archive(tmp_path / "nltk/corpora/wordnet", "zip", tmp_path, "wordnet")
+    monkeypatch.setattr("nltk.data.path", [str(tmp_path / "nltk")])
+    for reader in (spacy_w2v.WordNet(path).reader for path in (None, archive, tmp_path)):
+        assert (reader.synsets("quickly")[0].lexname(), reader.synsets("cat")) == ("adv.all", [])
+
+
+@pytest.mark.parametrize(
+    ("word", "other", "relation"),
+    [
+        ("mouse", "Mice", "inflection"),
+        ("was", "been", "inflection"),
+        ("hotter", "cold", "antonym"),
+        ("cars", "automobile", "synonym"),
+        ("dog", "animals", "hypernym"),
+        ("city", "Paris", "hyponym"),
+        ("lion", "tiger", "sister"),
+        ("big", "huge", "other link"),
+        ("was", "washington", "unrelated"),
+        ("discuss", "discus", "unrelated"),
+        ("cat", "zxqv", "not in WordNet"),
+    ],
+)
+def test_relations(wordnet, word, other, relation):
+    assert wordnet.relation(word, other) == relation
+
+
+def test_a_word_beside_its_neighbours(wordnet):
+    view = wordnet.explain(VECTORS, "Car", topn=2)
+    assert [(one.word, one.relation) for one in view.neighbors] == [
+        ("cars", "inflection"),
+        ("auto", "synonym"),
+    ]
+    first = view.senses[0]
+    assert (first.name, first.hypernyms[0], first.hypernyms[-1]) == (
+        "car.n.01",
+        "motor vehicle",
+        "entity",
+    )
+    assert "automobile" in first.synonyms
+    assert wordnet.senses("hot")[0].antonyms == ["cold"]
+    assert wordnet.reader.synset("dog.n.01").lexname() == "noun.animal"
+
+
+def test_the_survey_against_worked_numbers(wordnet):
+    survey = wordnet.survey(VECTORS, topn=1)
+    every = survey.groups["all"]
+    shares = {name: round(share * 7) for name, share in every.neighbors.items() if share}
+    assert shares == {"antonym": 2, "inflection": 2, "synonym": 3}
+    # car and cars miss auto; auto, big and large find theirs.
+    assert (every.words, every.synonym_pairs, every.synonym_recall) == (7, 5, 3 / 5)
+    assert (every.antonym_pairs, every.auc) == (2, 0)
+    assert sum(every.random.values()) == pytest.approx(1)
+    assert survey.groups["adjective"].words == 4
+    assert survey.lacking["words 1 to 8"].commonest == ["zxqv"]
+    with pytest.raises(InputError, match="English only"):
+        wordnet.survey(WordVectors(["кот", "пёс"], np.eye(2)))
+
+
+def test_measures_against_ratings(wordnet, write):
+    assert wordnet.similarity("lion", "tiger") == pytest.approx(1 / 3)
+    assert wordnet.similarity("cars", "auto", "wup") == 1
+    assert wordnet.similarity("quickly", "slowly") is None
+    rated = write("r.txt", "car auto 9\ncar car 10\ncar cold 1\ncar hot 2\ncar cat 3\n")
+    (found,) = wordnet.ratings(VECTORS, pairs=rated, builtin=False).values()
+    assert (found.covered, found.total) == (3, 5)
+    tied = 0.75**0.5
+    expected = {"cosine": 1, "path": tied, "wup": tied, "lch": tied, "one-hot": tied}
+    assert found.scores == pytest.approx(expected)
+    assert [(one.first, one.second) for one in found.wordnet_closer] == [("car", "auto")]
+
+
+def test_retrofitting_reaches_the_papers_fixed_point(wordnet):
+    vectors = WordVectors(
+        ["car", "auto", "cat", "or", "surgery", "men", "manpower"],
+        [[3, 0], [0, 2], *[[0.1, 0.7]] * 5],
+    )
+    fitted, change = wordnet.retrofit(vectors, rounds=30)
+    assert fitted.matrix[:2] == pytest.approx(np.array([[6, 3], [2, 4]]) / 5**0.5)
+    assert (fitted["cat"] == vectors["cat"]).all()
+    assert (change.moved, change.links, vectors["car"].tolist()) == (2, 1, [3, 0])
+
+
+def test_the_commands_and_the_manuals_script(wordnet, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(spacy_w2v, "WordNet", lambda path=None: wordnet)
+    monkeypatch.chdir(tmp_path)
+    VECTORS.save("glove.txt", "glove")
+    found = json.loads(run("wordnet", "glove.txt", "--word", "hot", "--json").stdout)
+    assert found["hot"]["glove.txt"]["neighbors"][0]["relation"] == "antonym"
+    found = json.loads(run("wordnet", "glove.txt", "--json").stdout)
+    assert found["glove.txt"]["survey"]["groups"]["all"]["words"] == 7
+    assert "4 words moved" in run("retrofit", "glove.txt", "-o", "fitted.vec").stdout
+    assert run("report", "glove.txt", "-o", "r.html").exit_code == 0
+    assert "Words that WordNet lacks" in Path("r.html").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "wordnet.md").read_text("utf-8")
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], {})
+    assert "hot cold" in capsys.readouterr().out
+
+
+def test_a_cycle_of_hypernyms_is_cut(wordnet, tmp_path):
+    """As Princeton's WordNet 3.0 has. Here the first of a verb's hyponyms becomes its hypernym."""
+    for name in wordnet.reader.fileids():
+        text = wordnet.reader.raw(name) if name.endswith(("verb", "verb.exc", ".adj")) else ""
+        if name == "data.verb":
+            at = text.index(" ~ ", wordnet.reader.synset("restrain.v.01").offset())
+            text = f"{text[:at]} @ {text[at + 3 :]}"
+        (tmp_path / name).write_text("" if name == "index.adj" else text, newline="")
+    reader = spacy_w2v.WordNet(tmp_path).reader
+    looped, other = reader.synset("restrain.v.01"), reader.synset("run.v.01")
+    assert looped.hypernym_paths()
+    assert 0 < looped.wup_similarity(other) < 1
