@@ -77,8 +77,10 @@ def _parameter(name: str, setting: Setting) -> inspect.Parameter:
     kinds = {str: "PATH" if setting.is_path else "TEXT", int: "N", float: "NUMBER"}
     metavar, meaning = "NAME" if setting.choices else kinds.get(setting.kind), setting.meaning
     meaning += f" Choices: {', '.join(setting.choices)}." if setting.choices else ""
+    meaning += " It may be repeated." if setting.repeats else ""
     details = option(meaning, flag, subject=setting.subject, metavar=metavar)
-    annotation: Any = Annotated[bool | None if setting.kind is bool else str | None, details]
+    kind: Any = bool if setting.kind is bool else list[str] if setting.repeats else str
+    annotation: Any = Annotated[kind | None, details]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

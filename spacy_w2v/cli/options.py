@@ -23,7 +23,7 @@ WordNetPath = Annotated[
     str, option("If unset, nltk's or the system's copy.", "--wordnet", metavar="PATH")
 ]
 
-OUTPUT, TEXT, BENCHMARKS = "Output", "Reading text", "Benchmarks"
+OUTPUT, TEXT = "Output", "Reading text"
 Output = Annotated[Path, option("The file or folder to write.", "--output", "-o", subject=OUTPUT)]
 Force = Annotated[bool, option("Replace an output that is not ours.", "--force", subject=OUTPUT)]
 Json = Annotated[bool, option("Print the result as JSON.", "--json", subject=OUTPUT)]
@@ -35,20 +35,6 @@ TextFormatName = Annotated[str | None, option("The text's format.", "--format", 
 Field = Annotated[str | None, option("The JSON key or table's column.", subject=TEXT)]
 CountedText = Annotated[
     Path | None, option("Take words' frequencies from this text.", metavar="TEXT")
-]
-
-PairFiles = Annotated[
-    list[Path] | None, option("A further file of rated pairs.", subject=BENCHMARKS)
-]
-AnalogyFiles = Annotated[
-    list[Path] | None, option("A further file of analogies.", subject=BENCHMARKS)
-]
-ScoreColumn = Annotated[
-    str | None, option("The ratings' column, by name or number.", subject=BENCHMARKS)
-]
-WordColumns = Annotated[
-    str | None,
-    option("The pairs' two columns, by name or number.", metavar="A,B", subject=BENCHMARKS),
 ]
 
 

@@ -15,7 +15,7 @@ def print_json(value: Any) -> None:
     typer.echo(json.dumps(value, indent=2, default=asdict))
 
 
-def report(as_json: bool, sentence: str, **facts: Any) -> None:
+def print_result(as_json: bool, sentence: str, **facts: Any) -> None:
     if as_json:
         print_json(facts)
     else:
@@ -41,9 +41,9 @@ def neighbors_json(neighbors: list[tuple[str, float]]) -> list[dict[str, Any]]:
     return [{"word": word, "similarity": score} for word, score in neighbors]
 
 
-def report_written(
+def print_written(
     as_json: bool, path: Path, format: str, words: int, dim: int, **more: Any
 ) -> None:
     what = "{words:,} words" if words else "hash buckets"
     sentence = f"Wrote {{path}} as {{format}}: {what}, {{dim}} dimensions."
-    report(as_json, sentence, path=str(path), format=format, words=words, dim=dim, **more)
+    print_result(as_json, sentence, path=str(path), format=format, words=words, dim=dim, **more)

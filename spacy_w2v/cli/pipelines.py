@@ -19,7 +19,7 @@ from spacy_w2v.cli.options import (
     option,
     reading_text,
 )
-from spacy_w2v.cli.output import print_json, print_table, report, report_written
+from spacy_w2v.cli.output import print_json, print_result, print_table, print_written
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.imports import import_spacy
 from spacy_w2v.io.frames import shown
@@ -42,7 +42,7 @@ def package(
     import_spacy()
     wheel = spacy_w2v.package(table, output, name=name, version=version, force=force)
     sentence = 'Wrote {path}\nInstall it with pip, then: nlp = spacy.load("{pipeline}")'
-    report(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])
+    print_result(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])
     return wheel
 
 
@@ -64,7 +64,7 @@ def attach(
     if settings["lang"] and table.lexicon.tokenization.lang != nlp.lang:
         raise InputError(f"The pipeline keeps its language, {nlp.lang}. Leave out --lang.")
     write_pipeline(table.to_spacy(nlp), folder)
-    report_written(as_json, output, "spacy", len(table), table.dim)
+    print_written(as_json, output, "spacy", len(table), table.dim)
 
 
 def check(

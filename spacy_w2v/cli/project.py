@@ -7,7 +7,7 @@ import typer
 
 import spacy_w2v
 from spacy_w2v.cli.options import Force, Json
-from spacy_w2v.cli.output import report
+from spacy_w2v.cli.output import print_result
 from spacy_w2v.cli.steps import STEPS
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.imports import spare_spacy_torch
@@ -26,7 +26,7 @@ def init(
     """Write a spaCy project that trains on your text, with any settings that you give."""
     path = spacy_w2v.init(folder, corpus, force=force, **settings)
     sentence = "Wrote {path}\nRun it in that folder with: spacy project run all"
-    report(as_json, sentence, path=str(path))
+    print_result(as_json, sentence, path=str(path))
 
 
 def workflow(step: str, variables: Annotated[list[str] | None, typer.Argument()] = None) -> None:

@@ -21,7 +21,13 @@ from spacy_w2v.cli.options import (
     option,
     reading_text,
 )
-from spacy_w2v.cli.output import neighbors_json, print_json, print_neighbors, print_table, report
+from spacy_w2v.cli.output import (
+    neighbors_json,
+    print_json,
+    print_neighbors,
+    print_result,
+    print_table,
+)
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.imports import import_spacy
 from spacy_w2v.io.frames import shown
@@ -122,14 +128,14 @@ def similarity(
 ) -> None:
     """The cosine of two words."""
     cosine = spacy_w2v.load(vectors, **settings).similarity(a, b)
-    report(as_json, "{similarity:.3f}", similarity=cosine)
+    print_result(as_json, "{similarity:.3f}", similarity=cosine)
 
 
 def odd_one_out(
     vectors: Vectors, words: list[str], as_json: Json = False, **settings: Unpack[LoadSettings]
 ) -> None:
     """The word that goes least with the others."""
-    report(as_json, "{word}", word=spacy_w2v.load(vectors, **settings).odd_one_out(words))
+    print_result(as_json, "{word}", word=spacy_w2v.load(vectors, **settings).odd_one_out(words))
 
 
 def embed(
@@ -166,7 +172,7 @@ def embed(
     with destination.writing() as new, new.open("wb") as file:
         np.save(file, rows)
     sentence = "Wrote {path}: {texts:,} texts, {dim} dimensions."
-    report(as_json, sentence, path=str(output), texts=len(rows), dim=table.dim)
+    print_result(as_json, sentence, path=str(output), texts=len(rows), dim=table.dim)
 
 
 def predict(

@@ -6,23 +6,19 @@ from typing import Annotated, Any, Unpack
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli import output as printing
 from spacy_w2v.cli.options import (
-    AnalogyFiles,
     Force,
     Json,
     Output,
-    PairFiles,
     Quiet,
-    ScoreColumn,
     Several,
     TextEncoding,
     Top,
     Vectors,
-    WordColumns,
     WordNetPath,
 )
-from spacy_w2v.cli.scores import checked_files
+from spacy_w2v.cli.output import print_result
+from spacy_w2v.cli.scores import ScoringOptions, sets_and_scoring
 from spacy_w2v.io.outputs import OutputFile, check_not_input, is_signed
 from spacy_w2v.settings.loading import LoadSettings
 
@@ -71,42 +67,32 @@ def plot(
         title=title,
         force=force,
     )
-    printing.report(as_json, "Wrote {path}", path=str(output))
+    print_result(as_json, "Wrote {path}", path=str(output))
 
 
 def report(
     vectors: Several,
     output: Output,
     map_words: Annotated[int, typer.Option(min=1, help="How many words to map.")] = 2000,
-    pairs: PairFiles = None,
-    analogies: AnalogyFiles = None,
-    score_column: ScoreColumn = None,
-    word_columns: WordColumns = None,
     text_encoding: TextEncoding = "utf-8",
     wordnet: WordNetPath = "",
     no_wordnet: Annotated[bool, typer.Option("--no-wordnet", help="Leave it out.")] = False,
     force: Force = False,
     as_json: Json = False,
     quiet: Quiet = False,
-    **settings: Unpack[LoadSettings],
+    **settings: Unpack[ScoringOptions],
 ) -> None:
     """Write one HTML file with settings, loss, scores, the WordNet comparison and a map."""
     check_not_input(output, vectors, settings.get("vocabulary"))
     OutputFile(output, force, is_signed).check()
-    files = checked_files(
-        text_encoding,
-        pairs=pairs,
-        analogies=analogies,
-        score_column=score_column,
-        word_columns=word_columns,
-    )
+    sets, scoring = sets_and_scoring(vectors, settings, text_encoding)
     spacy_w2v.write_report(
-        {name: spacy_w2v.load(name, **settings) for name in vectors},
+        dict(sets),
         output,
         map_words=map_words,
         wordnet=not no_wordnet and (wordnet or True),
         progress=not quiet,
         force=force,
-        **files,
+        **scoring,
     )
-    printing.report(as_json, "Wrote {path}", path=str(output))
+    print_result(as_json, "Wrote {path}", path=str(output))

@@ -1,28 +1,25 @@
 """Commands that say how good vectors are: evaluate and wordnet."""
 
 import warnings
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
 import typer
 
 import spacy_w2v
 from spacy_w2v.cli.options import (
-    BENCHMARKS,
-    AnalogyFiles,
     Json,
-    PairFiles,
-    ScoreColumn,
     Several,
     TextEncoding,
     Top,
-    WordColumns,
     WordNetPath,
-    option,
     reading_text,
 )
 from spacy_w2v.cli.output import print_json, print_table, print_tables
 from spacy_w2v.report import tables
+from spacy_w2v.settings.declarations import among, checked
 from spacy_w2v.settings.loading import LoadSettings
+from spacy_w2v.settings.scoring import BenchmarkSettings, PairSettings, ScoringSettings
 
 if TYPE_CHECKING:
     from spacy_w2v import WordNet, WordVectors
@@ -30,49 +27,39 @@ if TYPE_CHECKING:
 NamedSets = dict[str, "WordVectors"]
 
 
-def checked_files(encoding: str, **files: Any) -> dict[str, Any]:
-    """The options for benchmark files, which are tried before any vectors are loaded."""
+class ScoringOptions(ScoringSettings, LoadSettings, total=False):
+    """Their `encoding` is that of the vectors."""
+
+
+class WordNetOptions(PairSettings, LoadSettings, total=False):
+    """Of the benchmarks, only rated pairs bear on WordNet."""
+
+
+def sets_and_scoring(names: list[str], settings: Mapping[str, Any], text_encoding: str) -> Any:
+    """Named vectors, each loaded in its turn, and how to score them. The user's benchmark files
+    are tried first."""
     from spacy_w2v.evaluation.datasets import benchmarks
 
-    with reading_text(), warnings.catch_warnings(action="ignore"):
-        if files.get("pairs") or files.get("analogies"):
-            own: Any = files | {"builtin": False, "encoding": encoding}
-            benchmarks(own)
-    return {**files, "encoding": encoding}
+    scoring = checked(
+        ScoringSettings, among(ScoringSettings, settings) | {"encoding": text_encoding}
+    )
+    if scoring.get("pairs") or scoring.get("analogies"):
+        with reading_text(), warnings.catch_warnings(action="ignore"):
+            benchmarks(among(BenchmarkSettings, scoring) | {"builtin": False})
+    return (
+        (name, spacy_w2v.load(name, **among(LoadSettings, settings))) for name in names
+    ), scoring
 
 
 def evaluate(
     vectors: Several,
-    pairs: PairFiles = None,
-    analogies: AnalogyFiles = None,
-    builtin: Annotated[
-        bool, option("Score the built-in benchmarks too.", subject=BENCHMARKS)
-    ] = True,
-    restrict_vocab: Annotated[
-        int | None, option("Only the first so many words count.", min=1, subject=BENCHMARKS)
-    ] = None,
-    case_sensitive: Annotated[
-        bool, option("Keep case.", "--case-sensitive", subject=BENCHMARKS)
-    ] = False,
-    score_column: ScoreColumn = None,
-    word_columns: WordColumns = None,
     text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,
-    **settings: Unpack[LoadSettings],
+    **settings: Unpack[ScoringOptions],
 ) -> None:
     """Score vectors side by side on Google's analogies, WordSim-353, SimLex-999 and your files."""
-    files = checked_files(
-        text_encoding,
-        pairs=pairs,
-        analogies=analogies,
-        builtin=builtin,
-        score_column=score_column,
-        word_columns=word_columns,
-    )
-    sets = ((name, spacy_w2v.load(name, **settings)) for name in vectors)
-    results = spacy_w2v.compare(
-        sets, restrict_vocab=restrict_vocab, case_sensitive=case_sensitive, **files
-    )
+    sets, scoring = sets_and_scoring(vectors, settings, text_encoding)
+    results = spacy_w2v.compare(sets, **scoring)
     if as_json:
         print_json(results)
     else:
@@ -85,23 +72,18 @@ def wordnet(
     word: Annotated[list[str] | None, typer.Option(help="Show this word alone.")] = None,
     words: Annotated[int, typer.Option(min=2, help="Survey the first so many words.")] = 30_000,
     topn: Top = 10,
-    pairs: PairFiles = None,
-    score_column: ScoreColumn = None,
-    word_columns: WordColumns = None,
     text_encoding: TextEncoding = "utf-8",
     path: WordNetPath = "",
     as_json: Json = False,
-    **settings: Unpack[LoadSettings],
+    **settings: Unpack[WordNetOptions],
 ) -> None:
     """Compare vectors with WordNet: for a word, or over the vocabulary and people's ratings."""
-    files = checked_files(
-        text_encoding, pairs=pairs, score_column=score_column, word_columns=word_columns
-    )
-    sets = {name: spacy_w2v.load(name, **settings) for name in vectors}
+    sets, scoring = sets_and_scoring(vectors, settings, text_encoding)
+    sets, thesaurus = dict(sets), spacy_w2v.WordNet(path)
     if word:
-        show_words(spacy_w2v.WordNet(path), sets, word, topn, as_json)
+        show_words(thesaurus, sets, word, topn, as_json)
     else:
-        show_surveys(spacy_w2v.WordNet(path), sets, words, topn, files, as_json)
+        show_surveys(thesaurus, sets, words, topn, scoring, as_json)
 
 
 def show_words(

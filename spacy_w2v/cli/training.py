@@ -7,7 +7,7 @@ import typer
 
 import spacy_w2v
 from spacy_w2v.cli.options import Force, Json, Output, Quiet
-from spacy_w2v.cli.output import report
+from spacy_w2v.cli.output import print_result
 from spacy_w2v.host.machine import is_first_rank
 from spacy_w2v.settings.text import TextSettings
 from spacy_w2v.settings.training import TrainSettings
@@ -27,7 +27,7 @@ def prepare(
     sentence = "Wrote {path}: {tokens:,} tokens in {texts:,} texts, {words:,} distinct words"
     merges = settings.get("phrases") or settings.get("phrase_list")
     sentence += ", of which {phrases:,} are phrases." if merges else "."
-    report(as_json, sentence, path=str(output), **sizes)
+    print_result(as_json, sentence, path=str(output), **sizes)
 
 
 def train(
@@ -44,7 +44,7 @@ def train(
     if not is_first_rank():
         return
     verb = "Kept" if vectors.lexicon.seal else "Wrote"  # only vectors from the disk have a seal
-    report(
+    print_result(
         as_json,
         verb + " {path}: {words:,} words, {dim} dimensions, trained in {seconds:.1f} s.",
         path=str(output),

@@ -15,7 +15,7 @@ from spacy_w2v.cli.options import (
     Vectors,
     WordNetPath,
 )
-from spacy_w2v.cli.output import print_table, print_tables, report_written
+from spacy_w2v.cli.output import print_table, print_tables, print_written
 from spacy_w2v.cli.queries import counted
 from spacy_w2v.io.frames import shown
 from spacy_w2v.io.outputs import check_not_input
@@ -53,7 +53,7 @@ def convert(
     **settings: Unpack[ConvertSettings],
 ) -> None:
     """Write vectors in another format."""
-    report_written(as_json, **vars(spacy_w2v.convert(vectors, out, **settings)))
+    print_written(as_json, **vars(spacy_w2v.convert(vectors, out, **settings)))
 
 
 def center(
@@ -65,7 +65,7 @@ def center(
 ) -> None:
     """Subtract the mean vector, and remove the top principal components."""
     table, destination = _opened(vectors, output, settings)
-    report_written(as_json, **vars(destination.write(table.centered(components))))
+    print_written(as_json, **vars(destination.write(table.centered(components))))
 
 
 def prune(
@@ -82,7 +82,7 @@ def prune(
     table, destination = _opened(vectors, output, settings, counts)
     pruned, cost = table.pruned(rows, counts=counted(table, counts, text_encoding), device=device)
     scores = _before_and_after(table, pruned)
-    report_written(as_json, **vars(destination.write(pruned)), cost=cost, scores=scores)
+    print_written(as_json, **vars(destination.write(pruned)), cost=cost, scores=scores)
     if as_json or not cost.remapped:
         return
     typer.echo(
@@ -106,7 +106,7 @@ def retrofit(
     table, destination = _opened(vectors, output, settings)
     fitted, change = spacy_w2v.WordNet(path).retrofit(table, rounds)
     scores = _before_and_after(table, fitted)
-    report_written(as_json, **vars(destination.write(fitted)), change=change, scores=scores)
+    print_written(as_json, **vars(destination.write(fitted)), change=change, scores=scores)
     if not as_json:
         typer.echo(
             f"{change.moved:,} words moved along {change.links:,} links between synonyms. Their "

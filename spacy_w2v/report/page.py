@@ -63,6 +63,7 @@ def write_report(
     output.check()
     with meter("scoring", progress) as stages:
         scores, rated = compare_if_possible(sets, **scoring), among(BenchmarkSettings, scoring)
+        rated |= {"analogies": None, "builtin": True}
         comparisons = _against_wordnet(sets, wordnet, rated, stages) if wordnet else {}
         stages.stage("mapping the words")
         maps = [_map(vectors, map_words) for vectors in sets.values()]
@@ -126,7 +127,7 @@ def _against_wordnet(
         except InputError as error:
             found[name] = str(error)
             continue
-        ratings = wordnet.ratings(vectors, **rated | {"analogies": None, "builtin": True})
+        ratings = wordnet.ratings(vectors, **rated)
         found[name] = tables.survey_tables(survey) + tables.rating_tables(ratings)
     return found
 

@@ -34,6 +34,7 @@ class Setting:
     most: float = math.inf
     is_path: bool = False
     takes_objects: bool = False  # in Python, and not only text
+    repeats: bool = False  # whether it takes several values, or its option several times
     flag: str = ""  # on the command line, if it is not the setting's name
     off: str = ""  # the flag that turns a switch off, if it can be on by default
     kind: type = field(default=str, init=False)
@@ -57,7 +58,7 @@ class Setting:
         if isinstance(value, str | os.PathLike):
             value = os.fspath(value)
             value = BOOLEANS[value.lower()] if self.kind is bool else self.kind(value)
-        elif self.takes_objects:
+        elif self.takes_objects or (self.repeats and isinstance(value, Iterable)):
             return value
         if self.kind in (int, float):
             valid = isinstance(value, Integral if self.kind is int else Real)

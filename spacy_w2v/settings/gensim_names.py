@@ -1,4 +1,4 @@
-"""What to tell someone who uses one of gensim's names. docs/migrating.md has the same table."""
+"""What to tell someone who uses one of gensim's names."""
 
 from collections.abc import Mapping
 

@@ -10,22 +10,28 @@ if TYPE_CHECKING:
 
 
 @section("Benchmarks")
-class BenchmarkSettings(TypedDict, total=False):
-    pairs: Annotated["PathLike | Iterable[PathLike] | None", Setting(takes_objects=True)]
+class PairSettings(TypedDict, total=False):
+    pairs: Annotated["PathLike | Iterable[PathLike] | None", Setting(is_path=True, repeats=True)]
     """Further files of word pairs and their ratings."""
-    analogies: Annotated["PathLike | Iterable[PathLike] | None", Setting(takes_objects=True)]
-    """Further files of analogy questions."""
-    builtin: Annotated[bool, Setting(True)]
-    """Score Google's analogies, WordSim-353 and SimLex-999 too. Default: True."""
     score_column: Annotated["str | int | None", Setting(takes_objects=True)]
     """The ratings' column, by name or number."""
     word_columns: Annotated[str | None, Setting()]
     """The pairs' two columns, by name or number, as in 2,3."""
+
+
+@section("Benchmarks")
+class BenchmarkSettings(PairSettings, total=False):
+    analogies: Annotated[
+        "PathLike | Iterable[PathLike] | None", Setting(is_path=True, repeats=True)
+    ]
+    """Further files of analogy questions."""
+    builtin: Annotated[bool, Setting(True, off="no-builtin")]
+    """Score Google's analogies, WordSim-353 and SimLex-999 too. Default: True."""
     encoding: Annotated[str, Setting("utf-8")]
     """The files' encoding. Default: utf-8."""
 
 
-@section("Vocabulary")
+@section("Benchmarks")
 class ScoringSettings(BenchmarkSettings, total=False):
     restrict_vocab: Annotated[int | None, Setting(least=1)]
     """Only the first so many words count. Default: the commonest 30,000 for analogies, and 300,000
