@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy_w2v
-from benchmarks.measuring import options_of, row
+from benchmarks.measurement import options_of, row
 from spacy_w2v import load
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.host.machine import cores

@@ -15,7 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import spacy_w2v
-from benchmarks.measuring import row
+from benchmarks.measurement import row
 from benchmarks.training import BESIDE_GENSIM
 from spacy_w2v.backends.numba.blocks import BLOCK, aligned
 from spacy_w2v.backends.numba.scratch import HANDS, TILE

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import spacy_w2v
-from benchmarks.measuring import row, scores
+from benchmarks.measurement import row, scores
 
 SECONDS = 2.5  # the speed is that of a run about this long, or longer
 

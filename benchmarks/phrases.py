@@ -13,7 +13,7 @@ from pathlib import Path
 
 from gensim.models.phrases import Phrases
 
-from benchmarks.measuring import command, row
+from benchmarks.measurement import command, row
 from spacy_w2v.corpus.store import Corpus
 
 

@@ -17,7 +17,7 @@ from statistics import mean
 import psutil
 
 import spacy_w2v
-from benchmarks.measuring import options_of, row, scores
+from benchmarks.measurement import options_of, row, scores
 from benchmarks.subwords import SUBWORDS
 from benchmarks.training import CBOW, SKIPGRAM
 

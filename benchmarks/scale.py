@@ -13,7 +13,7 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.measuring import command, row
+from benchmarks.measurement import command, row
 
 COPIES, RARE, EPOCHS = 10, 50, 1
 

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 import spacy_w2v
-from benchmarks.measuring import row
+from benchmarks.measurement import row
 
 Texts = list[list[str]]
 MODELS: dict[str, dict[str, Any]] = {

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import spacy_w2v
-from benchmarks.measuring import command, options_of, row, scores
+from benchmarks.measurement import command, options_of, row, scores
 from benchmarks.training import SKIPGRAM
 from spacy_w2v.host.machine import cores
 

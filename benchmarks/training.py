@@ -16,7 +16,7 @@ from statistics import mean
 from typing import Any
 
 import spacy_w2v
-from benchmarks.measuring import command, options_of, row, scores
+from benchmarks.measurement import command, options_of, row, scores
 from spacy_w2v.host.machine import cores
 
 SHARED = {"min_count": 5, "sample": 1e-4, "epochs": 5, "use": "input", "backend": "numba"}

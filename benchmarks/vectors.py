@@ -16,7 +16,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 import spacy_w2v
-from benchmarks.measuring import command, row
+from benchmarks.measurement import command, row
 
 BATCH, SINGLE = 1000, 50
 

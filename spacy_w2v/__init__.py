@@ -14,9 +14,9 @@ _HOMES = {
     "check": "pipeline.coverage",
     "compare": "evaluation.scores",
     "convert": "embeddings.load",
-    "count_matrix": "training.train",
+    "count_matrix": "training.count_matrix",
     "evaluate": "evaluation.scores",
-    "init": "workflow.project",
+    "init": "workflow.init",
     "load": "embeddings.load",
     "package": "pipeline.wheel",
     "plot": "report.plots",
@@ -53,15 +53,19 @@ if TYPE_CHECKING:
     from spacy_w2v.pipeline.wheel import package
     from spacy_w2v.report.page import write_report
     from spacy_w2v.report.plots import plot
-    from spacy_w2v.training.train import count_matrix, train
+    from spacy_w2v.training.count_matrix import count_matrix
+    from spacy_w2v.training.train import train
     from spacy_w2v.wordnet.comparison import WordNet
-    from spacy_w2v.workflow.project import init
+    from spacy_w2v.workflow.init import init
 
 else:
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+            from spacy_w2v.settings.gensim_names import CLASSES, translation
+
+            hint = translation(name, CLASSES)
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}.{hint}")
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
 

@@ -1,9 +1,11 @@
 """The error that the command line prints without a traceback, and the matching warning."""
 
+import os
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib.util import find_spec
+from itertools import takewhile
 from numbers import Integral
 from typing import Any
 
@@ -12,6 +14,19 @@ class InputError(ValueError):
     """Something that the user can put right. The message gives the cause and the remedy."""
 
     index: int | None = None  # of the item at fault, where a batch was given
+
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows: the user's own lines, and none of ours."""
+        import traceback
+
+        frames = traceback.extract_tb(self.__traceback__)[1:]  # the first is IPython's
+        theirs = takewhile(
+            lambda frame: not frame.filename.startswith(os.path.dirname(__file__)), frames
+        )
+        return [
+            *map(str.rstrip, traceback.format_list([*theirs])),
+            f"{type(self).__name__}: {self}",
+        ]
 
 
 class NoWordNetError(InputError):

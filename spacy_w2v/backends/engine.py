@@ -32,7 +32,7 @@ class Engine:
     kernel: Kernel
     sampler: Any  # with `chunks`, and `batch(epoch, chunk)`
     threads: int = 1  # how many chunks train at once
-    has_short_chunks: bool = True  # so that a signal can wait for one to end
+    can_stop_soon: bool = True  # so that a signal can wait for one to end
     # For ranks: the model, and how often in an epoch they exchange their changes.
     model: "Word2Vec | None" = None
     rounds: int = 1

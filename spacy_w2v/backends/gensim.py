@@ -19,7 +19,7 @@ class Gensim(Backend):
 
     def word2vec(self, model: Word2Vec) -> Engine:
         kernel = GensimKernel(model)
-        return Engine(kernel, sampler=kernel, has_short_chunks=False)
+        return Engine(kernel, sampler=kernel, can_stop_soon=False)
 
 
 class GensimKernel:

@@ -16,7 +16,7 @@ from typer.core import TyperCommand
 
 from spacy_w2v.cli.options import OUTPUT, option
 from spacy_w2v.errors import InputError, InputWarning
-from spacy_w2v.host.imports import spare_spacy_torch
+from spacy_w2v.host.imports import keep_torch_from_spacy
 from spacy_w2v.settings.declarations import Setting
 from spacy_w2v.settings.gensim_names import KEYWORDS, translation
 from spacy_w2v.settings.signatures import parameters_of
@@ -53,7 +53,7 @@ def add_command(app: typer.Typer, function: Callable[..., Any], hidden: bool = F
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # words may be in any script
         if not {"model", "pipeline", "step"} & {name for name in arguments if arguments[name]}:
-            spare_spacy_torch()
+            keep_torch_from_spacy()
         try:
             with warnings.catch_warnings(action="always", category=InputWarning), _ending_tidily():
                 warnings.showwarning = _show_warning

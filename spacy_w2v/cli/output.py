@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from spacy_w2v.io.frames import as_text, shown
+from spacy_w2v.io.display import as_text, shown
 from spacy_w2v.report.tables import Table
 
 

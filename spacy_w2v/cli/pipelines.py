@@ -22,7 +22,7 @@ from spacy_w2v.cli.options import (
 from spacy_w2v.cli.output import print_json, print_result, print_table, print_written
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.imports import import_spacy
-from spacy_w2v.io.frames import shown
+from spacy_w2v.io.display import shown
 from spacy_w2v.io.manifests import PIPELINE
 from spacy_w2v.io.outputs import OutputFolder, check_not_input
 from spacy_w2v.settings.loading import LoadSettings
@@ -80,7 +80,7 @@ def check(
     **settings: Unpack[LoadSettings],
 ) -> None:
     """Report how much of a text has vectors in spaCy, and which keys no token can reach."""
-    from spacy_w2v.formats.sources import format_at
+    from spacy_w2v.formats.recognition import format_at
 
     reading: Any = {
         "format": text_format,

@@ -8,9 +8,9 @@ import typer
 import spacy_w2v
 from spacy_w2v.cli.options import Force, Json
 from spacy_w2v.cli.output import print_result
-from spacy_w2v.cli.steps import STEPS
+from spacy_w2v.cli.workflow_steps import STEPS
 from spacy_w2v.errors import InputError
-from spacy_w2v.host.imports import spare_spacy_torch
+from spacy_w2v.host.imports import keep_torch_from_spacy
 from spacy_w2v.settings.training import FitSettings
 from spacy_w2v.workflow.run import Run
 from spacy_w2v.workflow.variables import parsed
@@ -36,7 +36,7 @@ def workflow(step: str, variables: Annotated[list[str] | None, typer.Argument()]
         raise InputError(f"There is no step {step!r}. There are: {', '.join(STEPS)}.")
     run = Run(given)
     if "model" not in run.variables and step != "classify":
-        spare_spacy_torch()
+        keep_torch_from_spacy()
     try:
         STEPS[step](run)
     except InputError as error:

@@ -30,7 +30,7 @@ from spacy_w2v.cli.output import (
 )
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.imports import import_spacy
-from spacy_w2v.io.frames import shown
+from spacy_w2v.io.display import shown
 from spacy_w2v.io.inputs import lines_of
 from spacy_w2v.io.outputs import OutputFile, check_not_input
 from spacy_w2v.settings.loading import LoadSettings

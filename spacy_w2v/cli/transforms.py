@@ -17,7 +17,7 @@ from spacy_w2v.cli.options import (
 )
 from spacy_w2v.cli.output import print_table, print_tables, print_written
 from spacy_w2v.cli.queries import counted
-from spacy_w2v.io.frames import shown
+from spacy_w2v.io.display import shown
 from spacy_w2v.io.outputs import check_not_input
 from spacy_w2v.report.tables import Table, shared_tables
 from spacy_w2v.settings.declarations import among, with_defaults

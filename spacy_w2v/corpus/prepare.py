@@ -37,7 +37,7 @@ def prepare(
     source: TextSource | None = None,
     output: PathLike | None = None,
     *,
-    texts: Iterable[str] | None = None,
+    texts: Iterable[str | None] | None = None,
     progress: bool = True,
     force: bool = False,
     **settings: Unpack[TextSettings],
@@ -99,7 +99,10 @@ def write_corpus(
         lexicon, rows = vocabulary.lexicon(encoder.tokenization)
         if not lexicon.words:
             name = str(texts.files[0]) if len(texts.files) == 1 else "the input"
-            raise InputError(f"There are no words in {name}. Check the path and the options.")
+            remedy = (
+                "Check the path" if texts.files else "An iterator can be read only once; check it"
+            )
+            raise InputError(f"There are no words in {name}. {remedy} and the options.")
         _renumber(file, rows)
         manifest.update(tokens=file.size - file.texts, texts=file.texts, phrases=len(phrases))
         manifest.update(replace(lexicon, phrases=tuple(phrases)).write(folder))

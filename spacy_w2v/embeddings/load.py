@@ -1,6 +1,7 @@
 """`load` and `convert`."""
 
 import os
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -10,9 +11,9 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.formats.destination import Destination, Written
 from spacy_w2v.formats.floret import with_vocabulary
 from spacy_w2v.formats.format import FORMATS
+from spacy_w2v.formats.recognition import format_at, opened
 from spacy_w2v.formats.rows.keys import writable
-from spacy_w2v.formats.rows.stream import RowFormat, Stream
-from spacy_w2v.formats.sources import format_at, opened
+from spacy_w2v.formats.rows.stream import RowFormat, RowReader, Stream
 from spacy_w2v.io.inputs import PathLike, reading
 from spacy_w2v.io.outputs import check_not_input
 from spacy_w2v.settings.loading import LoadSettings, Writable, load_settings
@@ -43,6 +44,10 @@ def load(
         for format in FORMATS.values():
             if (vectors := format.adopt(source, settings)) is not None:
                 return _adjusted(vectors, settings)
+        raise InputError(
+            "Expected a path, a spaCy pipeline or gensim's vectors, not "
+            f"{type(source).__name__}. For your own array, use WordVectors(words, matrix)."
+        )
     if found := format_at(name := _name(source), settings["format"]):
         return _adjusted(found.read(name, settings), settings)
     with opened(Path(name), settings) as stream:
@@ -99,7 +104,7 @@ def convert(
         is_plain = not (settings["use"] or settings["vocabulary"])
         if not (is_plain and isinstance(reader, RowFormat) and isinstance(writer, RowFormat)):
             return destination.write(_whole(stream, settings))
-        with reader.reading_rows(stream, settings) as source_rows:
+        with closing(RowReader(reader, stream, settings)) as source_rows:
             rows = writable(source_rows.rows(), writer, replace_spaces)
             return destination.written(writer.write_rows(destination.target.file, dim, rows), dim)
 

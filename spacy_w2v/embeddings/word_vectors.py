@@ -1,5 +1,6 @@
 """`WordVectors`: all that users call on a table of vectors. The work is done elsewhere."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 WordCounts = Mapping[Any, float] | None
+INTEGER = re.compile("0|-?[1-9][0-9]{0,99}")
 Terms = Word | Iterable[Any] | None
 Combination = Literal["add", "mul"]
 
@@ -206,11 +208,19 @@ class WordVectors(VectorTable):
         return to_spacy(self, nlp)
 
     def to_gensim(self) -> "KeyedVectors":
-        """A copy as gensim's `KeyedVectors`, with the counts if they are known."""
+        """A copy as gensim's `KeyedVectors`, with the counts if they are known.
+
+        If all words are integer ids, its keys are integers. gensim would take any other integer
+        for a row's number.
+        """
         from spacy_w2v.formats.gensim import to_gensim
 
         self.verify()
-        return to_gensim(self)
+        keyed = to_gensim(self)
+        if all(map(INTEGER.fullmatch, keyed.index_to_key)):
+            keyed.index_to_key = [*map(int, keyed.index_to_key)]
+            keyed.key_to_index = {int(key): row for key, row in keyed.key_to_index.items()}
+        return keyed
 
     def to_pandas(self) -> "DataFrame":
         """A copy with a row for each word, indexed by the words."""
@@ -219,4 +229,7 @@ class WordVectors(VectorTable):
 
 def require_vectors(vectors: object) -> None:
     if not isinstance(vectors, WordVectors):
-        raise InputError(f"Expected WordVectors, not {vectors!r:.60}. Use spacy_w2v.load(path).")
+        raise InputError(
+            f"Expected WordVectors, not {type(vectors).__name__}. Use spacy_w2v.load, which takes "
+            "a path, a spaCy pipeline or gensim's vectors."
+        )

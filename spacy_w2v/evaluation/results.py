@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from spacy_w2v.io.frames import as_html, as_text, frame
+from spacy_w2v.io.display import as_html, as_text
+from spacy_w2v.io.frames import frame
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -110,12 +110,12 @@ def read(path: Path) -> VectorTable:
 
 
 def _add_kinds(manifest: dict[str, Any]) -> None:
-    """Up to format 2, only the settings say what the second table and the items are."""
+    """In format 2 and earlier, only the settings say what the second table and the items are."""
     training, settings = manifest["training"], manifest["training"]["settings"]
     if settings["method"] == "lsa":
         training["output_kind"], manifest["items"] = "summands", Documents.kind
     elif settings.get("loss") == "hierarchical":
-        training["output_kind"] = "other tree" if settings["backend"] == "gensim" else "tree"
+        training["output_kind"] = "unstored tree" if settings["backend"] == "gensim" else "tree"
     else:
         training["output_kind"], manifest["items"] = "contexts", WordPairs.kind
 

@@ -7,7 +7,7 @@ from typing import Any
 _alone = False
 
 
-def spare_spacy_torch() -> None:
+def keep_torch_from_spacy() -> None:
     """For a process that will load no pipeline of the user's, which might need torch."""
     global _alone
     _alone = True

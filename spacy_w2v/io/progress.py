@@ -9,7 +9,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-SECONDS, SECONDS_IN_A_LOG = 0.4, 10  # between redraws
+SECONDS, SECONDS_IN_A_LOG = 0.5, 10  # between redraws
 
 
 def note(message: str) -> None:
@@ -64,7 +64,9 @@ class Meter:
 def meter(name: str, is_shown: bool) -> Iterator[Meter]:
     """A thread draws the meter, so that it moves however long a step of the work takes."""
     progress, ended, stream = Meter(name, is_shown), threading.Event(), sys.__stderr__
-    is_log = stream and stream is sys.stderr and stream.seekable() and not stream.isatty()
+    is_log = (
+        is_shown and stream and stream is sys.stderr and stream.seekable() and not stream.isatty()
+    )
 
     def draw() -> None:
         while is_shown and not ended.wait(SECONDS_IN_A_LOG if is_log else SECONDS):

@@ -80,7 +80,7 @@ class Word2VecMethod(Method):
         if _loss(settings) != "hierarchical":
             return "contexts"
         backend = BACKENDS.get(settings["backend"])
-        return "tree" if backend is None or backend.shares_our_tree else "other tree"
+        return "tree" if backend is None or backend.shares_our_tree else "unstored tree"
 
     def why_not(self, name: str, settings: Settings) -> str:
         if name in SUBWORDS:

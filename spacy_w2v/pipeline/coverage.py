@@ -49,7 +49,7 @@ def check(
     vectors: WordVectors,
     text: TextSource | None = None,
     *,
-    texts: Iterable[str] | None = None,
+    texts: Iterable[str | None] | None = None,
     topn: int = 20,
     variants: bool = True,
     progress: bool = False,

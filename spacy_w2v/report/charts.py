@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_w2v.io.frames import shown
+from spacy_w2v.io.display import shown
 from spacy_w2v.report import labels
 from spacy_w2v.report.projection import Points
 

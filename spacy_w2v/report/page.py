@@ -10,7 +10,7 @@ import numpy as np
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError, NoWordNetError, check_count
 from spacy_w2v.evaluation.scores import compare_if_possible, named
-from spacy_w2v.io.frames import shown
+from spacy_w2v.io.display import shown
 from spacy_w2v.io.inputs import PathLike
 from spacy_w2v.io.outputs import OutputFile, check_not_input, is_signed, signed_markup
 from spacy_w2v.io.progress import Meter, meter, note

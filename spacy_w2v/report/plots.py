@@ -9,7 +9,7 @@ import numpy as np
 
 from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
 from spacy_w2v.errors import InputError
-from spacy_w2v.io.frames import shown
+from spacy_w2v.io.display import shown
 from spacy_w2v.io.inputs import PathLike
 from spacy_w2v.report.charts import Spec, label, loss_chart, words_chart
 from spacy_w2v.report.pictures import Picture, PictureFile, picture_file

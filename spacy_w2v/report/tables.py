@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from spacy_w2v.io.frames import shown
+from spacy_w2v.io.display import shown
 
 if TYPE_CHECKING:
     from spacy_w2v.evaluation.results import Comparison, Difference

@@ -48,17 +48,19 @@ class Setting:
         if self.choices:
             return "one of " + ", ".join(self.choices)
         if self.kind not in (int, float):
-            return "true or false" if self.kind is bool else "text"
+            return "true or false" if self.kind is bool else "a path" if self.is_path else "text"
         noun = "a whole number" if self.kind is int else "a number"
         top = "up" if self.most == math.inf else f"to {self.most:,}"
         return f"{noun} from {self.least:,} {top}"
 
     def parse(self, value: Any) -> Any:
-        """The value as this setting's kind; ValueError or KeyError if it is not allowed."""
+        """The value as this setting's kind; an error if it is not allowed."""
         if isinstance(value, str | os.PathLike):
             value = os.fspath(value)
             value = BOOLEANS[value.lower()] if self.kind is bool else self.kind(value)
-        elif self.takes_objects or (self.repeats and isinstance(value, Iterable)):
+        elif self.repeats:
+            return [*map(os.fspath, value)]
+        elif self.takes_objects:
             return value
         if self.kind in (int, float):
             valid = isinstance(value, Integral if self.kind is int else Real)
@@ -75,16 +77,27 @@ def section(subject: str) -> Callable[[type[Section]], type[Section]]:
     """Declare a TypedDict's own keys as settings, which `--help` lists under the `subject`."""
 
     def declare(cls: type[Section]) -> type[Section]:
-        # Python does not keep the string beneath a key, which is where editors look for a meaning.
-        tree: Any = ast.parse(inspect.getsource(cls))
-        for key, beneath in pairwise(tree.body[0].body):
-            if isinstance(key, ast.AnnAssign):
-                hint, setting = get_args(cls.__annotations__[ast.unparse(key.target)])
-                setting.subject, setting.meaning = subject, " ".join(beneath.value.value.split())
-                _take_type(setting, hint)
+        meanings = _meanings(cls)
+        for name, setting in declared(cls).items():
+            if not setting.subject:  # or it is inherited
+                setting.subject, setting.meaning = subject, meanings.get(name, "")
+                _take_type(setting, get_args(cls.__annotations__[name])[0])
         return cls
 
     return declare
+
+
+def _meanings(cls: type) -> dict[str, str]:
+    """The string beneath each key, where editors look for a meaning. Only the source has it."""
+    try:
+        tree: Any = ast.parse(inspect.getsource(cls))
+    except OSError:  # in a frozen application
+        return {}
+    return {
+        ast.unparse(key.target): " ".join(beneath.value.value.split())
+        for key, beneath in pairwise(tree.body[0].body)
+        if isinstance(key, ast.AnnAssign)
+    }
 
 
 def _take_type(setting: Setting, hint: Any) -> None:
@@ -123,11 +136,11 @@ def checked(cls: type, values: Mapping[str, Any], where: str = "", also: Iterabl
             continue
         try:
             result[name] = settings[name].parse(value)
-        except (ValueError, KeyError, OverflowError):
+        except (ValueError, KeyError, TypeError, OverflowError):
             setting = settings[name]
             hint = suggestion(str(value), setting.choices)
             raise InputError(
-                f"{where}{name} must be {setting.allowed}; got {value!r}.{hint}"
+                f"{where}{name} must be {setting.allowed}; got {value!r:.60}.{hint}"
             ) from None
     return result
 

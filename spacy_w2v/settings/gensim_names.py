@@ -42,7 +42,9 @@ ATTRIBUTES = {
     "vectors": "use matrix",
     "vector_size": "use dim",
     **dict.fromkeys(["index_to_key", "index2word"], "use words"),
-    **dict.fromkeys(["key_to_index", "vocab"], "use keys"),
+    **dict.fromkeys(
+        ["key_to_index", "vocab"], "use find(word), or keys, which has other spellings too"
+    ),
     "get_index": "use row",
     "has_index_for": "use find",
     **dict.fromkeys(["get_vector", "word_vec"], "use vectors[word]"),
@@ -55,6 +57,20 @@ ATTRIBUTES = {
     "save_word2vec_format": 'use save with the format "word2vec" or "word2vec-binary"',
     **dict.fromkeys(["evaluate_word_analogies", "evaluate_word_pairs"], "use spacy_w2v.evaluate"),
     **dict.fromkeys(["build_vocab", "train"], "use spacy_w2v.train with init=vectors"),
+    "load_word2vec_format": "use spacy_w2v.load",
+    "distance": "use 1 - similarity",
+    **dict.fromkeys(["add_vector", "add_vectors"], "make new WordVectors(words, matrix)"),
+    **dict.fromkeys(["get_normed_vectors", "init_sims"], "use matrix / norms[:, None]"),
+    **dict.fromkeys(
+        ["n_similarity", "distances", "wmdistance", "rank", "closer_than", "most_similar_to_given"],
+        "call it on vectors.to_gensim()",
+    ),
+}
+CLASSES = {
+    "Word2Vec": "use train",
+    "FastText": "use train with subwords=True",
+    "Phrases": "use train with phrases=True",
+    "KeyedVectors": "use load, or WordVectors(words, matrix)",
 }
 
 

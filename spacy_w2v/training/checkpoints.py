@@ -51,7 +51,7 @@ class Position:
             self.epoch, self.chunk, self.loss, self.pairings = self.epoch + 1, 0, 0.0, 0.0
 
 
-class Keeper:
+class Checkpointer:
     """The checkpoint of one output. Without an output it keeps nothing."""
 
     def __init__(self, output: Path | None, run: RunSettings) -> None:

@@ -11,7 +11,7 @@ from spacy_w2v.methods.method import METHODS
 from spacy_w2v.settings.training import Settings
 
 
-def placed(settings: Settings, together: bool = False) -> Settings:
+def with_backend(settings: Settings, together: bool = False) -> Settings:
     """The settings with a definite back end, device and number of workers.
 
     Ranks that train `together` share out their machine's cores and GPUs.

@@ -20,10 +20,10 @@ Identity = dict[str, Any]
 
 def identity_of(job: Job, start: Start | None) -> Identity:
     corpus = {"corpus": job.corpus.fingerprint, "spelling": job.corpus.spelling}
-    return corpus | {"start": start and start.fingerprint} | binding(job.settings)
+    return corpus | {"start": start and start.fingerprint} | identifying_settings(job.settings)
 
 
-def binding(settings: Mapping[str, Any]) -> Identity:
+def identifying_settings(settings: Mapping[str, Any]) -> Identity:
     return {name: value for name, value in settings.items() if name not in FREE}
 
 

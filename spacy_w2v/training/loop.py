@@ -15,7 +15,7 @@ from spacy_w2v.host.threads import in_order
 from spacy_w2v.io.progress import note
 from spacy_w2v.methods.method import Learned
 from spacy_w2v.settings.training import Settings
-from spacy_w2v.training.checkpoints import Keeper, Position
+from spacy_w2v.training.checkpoints import Checkpointer, Position
 from spacy_w2v.training.distributed.team import Team
 from spacy_w2v.training.warm_start import Start
 
@@ -26,7 +26,7 @@ Totals = tuple[float, float]  # of the loss and the pairings
 def descend(
     job: Job,
     team: Team,
-    keeper: Keeper,
+    checkpoints: Checkpointer,
     start: Start | None,
     engine: Engine,
     final_rate: float,
@@ -36,7 +36,7 @@ def descend(
     settings = job.settings
     if start:
         start.initialise(engine.kernel, job.lexicon, settings)
-    end = Loop(job, team, keeper, engine, final_rate).run()
+    end = Loop(job, team, checkpoints, engine, final_rate).run()
     job.progress.stage("finishing")
     inputs, outputs = engine.kernel.tables()
     if end.losses and end.losses[-1] > 1.5 * first_loss:
@@ -61,21 +61,21 @@ def diverged(settings: Settings, symptom: str) -> InputError:
 
 class Loop:
     def __init__(
-        self, job: Job, team: Team, keeper: Keeper, engine: Engine, final_rate: float
+        self, job: Job, team: Team, checkpoints: Checkpointer, engine: Engine, final_rate: float
     ) -> None:
-        self.job, self.team, self.keeper, self.engine = job, team, keeper, engine
+        self.job, self.team, self.checkpoints, self.engine = job, team, checkpoints, engine
         self.settings, self.final_rate = job.settings, final_rate
         self.words = job.corpus.size * job.settings["epochs"]
 
     def run(self) -> Position:
         """Train from the start or the checkpoint to the end, unless a signal comes first."""
         state, sampler = self.engine.kernel.state(), self.engine.sampler
-        self.keeper.restore(state)
-        self.at = self.team.gathered(self.keeper.found or Position(sampler.chunks))[0]
+        self.checkpoints.restore(state)
+        self.at = self.team.gathered(self.checkpoints.found or Position(sampler.chunks))[0]
         sampler.chunks = self.at.chunks  # the number of workers may have changed
         self.team.begin(state, self.engine.model)
-        if self.engine.has_short_chunks:
-            self.keeper.defer_signals()
+        if self.engine.can_stop_soon:
+            self.checkpoints.defer_signals()
         self.job.progress.count(
             f"{self.settings['backend']} on {self.settings['device']}", self.words
         )
@@ -87,18 +87,18 @@ class Loop:
                     self._stop()
                     raise InputError("Training was stopped. Run it again with --resume.")
                 if is_due and self.at.epoch < self.settings["epochs"]:
-                    self.keeper.save(self.at, state)
+                    self.checkpoints.save(self.at, state)
         return self.at
 
     def _alone(self) -> tuple[bool, bool]:
         """Train to the epoch's end or until a checkpoint is due. Says if one is, and if to stop."""
-        first, keeper = self.at.chunk, self.keeper
+        first, checkpoints = self.at.chunk, self.checkpoints
         chunks = takewhile(
-            lambda n: n == first or not keeper.is_due(), range(first, self.at.chunks)
+            lambda n: n == first or not checkpoints.is_due(), range(first, self.at.chunks)
         )
         for totals in self._trained(self.at.epoch, chunks):
             self._advance(1, *totals)
-        return keeper.is_due(), bool(keeper.signal)
+        return checkpoints.is_due(), bool(checkpoints.signal)
 
     def _round(self) -> tuple[bool, bool]:
         """The same for a round. The first rank keeps the time, and a signal to any stops all."""
@@ -109,19 +109,21 @@ class Loop:
         totals = [sum(loss for loss, _ in own), sum(pairings for _, pairings in own)]
         rate, share = self._rate(at.epoch, (at.chunk + last) / 2), (last - at.chunk) / at.chunks
         try:
-            loss, pairings, stops = team.exchange([*totals, self.keeper.signal], rate, share)
+            loss, pairings, stops = team.exchange([*totals, self.checkpoints.signal], rate, share)
         except LostRankError:
             team.undo()
-            self.keeper.signal = 0  # torchrun's, which would hide the error
+            self.checkpoints.signal = 0  # torchrun's, which would hide the error
             self._stop()
             raise
         self._advance(last - at.chunk, loss, pairings)
-        return self.keeper.is_due(), bool(stops)
+        return self.checkpoints.is_due(), bool(stops)
 
     def _stop(self) -> None:
-        if self.keeper.save(self.at, self.engine.kernel.state()):
+        if self.checkpoints.save(self.at, self.engine.kernel.state()):
             done = self._done(self.at.epoch, self.at.chunk)
-            note(f"Stopped at {done:.0%} and saved {self.keeper.path}. Continue with --resume.")
+            note(
+                f"Stopped at {done:.0%} and saved {self.checkpoints.path}. Continue with --resume."
+            )
 
     def _done(self, epoch: int, chunk: float) -> float:
         return (epoch + min(chunk / self.at.chunks, 1)) / self.settings["epochs"]

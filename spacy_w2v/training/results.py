@@ -13,7 +13,7 @@ from spacy_w2v.formats.destination import names_a_file
 from spacy_w2v.io.manifests import VECTORS
 from spacy_w2v.io.outputs import OutputFolder, check_not_input
 from spacy_w2v.io.progress import note
-from spacy_w2v.training.identity import FINGERPRINTS, Identity, binding, differences
+from spacy_w2v.training.identity import FINGERPRINTS, Identity, differences, identifying_settings
 
 
 def check_output(output: OutputFolder, inputs: list[Any]) -> None:
@@ -50,7 +50,7 @@ def finished(path: Path, corpus: Corpus, identity: Identity) -> WordVectors | No
         return None
     differing = FINGERPRINTS["corpus"]
     if vectors.record and is_from(vectors, corpus):
-        earlier = vectors.record.identity or binding(vectors.settings)
+        earlier = vectors.record.identity or identifying_settings(vectors.settings)
         differing = differences(earlier | {"corpus": identity["corpus"]}, identity)
     if differing:
         note(f"{path} was trained {differing}, so training starts from the beginning.")

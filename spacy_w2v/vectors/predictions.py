@@ -25,7 +25,7 @@ def likeliest(vectors: VectorTable, words: list[str], topn: int) -> Predictions:
         raise InputError("Predicting needs the words' counts, which the initial vectors lacked.")
     if record is None or counts is None or loss is None:
         raise InputError("Only skip-gram and CBOW models predict. Use a folder that train wrote.")
-    if record.output_kind == "other tree":
+    if record.output_kind == "unstored tree":
         raise InputError("gensim's tree is not stored. Train with another --backend to predict.")
     if not words:
         raise InputError("The context is empty. Give a word or more.")

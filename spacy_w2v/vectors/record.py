@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 # What a model's second table holds: words' context vectors; the nodes of our Huffman tree, or of
 # one that is not stored; or rows whose sum over a text's words is the text's vector.
-OutputKind = Literal["contexts", "tree", "other tree", "summands"]
+OutputKind = Literal["contexts", "tree", "unstored tree", "summands"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +36,6 @@ class Record:
 
     def first(self, count: int) -> "Record | None":
         """For the first words alone. A tree needs every word."""
-        if self.output_kind in ("tree", "other tree") and count < len(self.inputs):
+        if self.output_kind in ("tree", "unstored tree") and count < len(self.inputs):
             return None
         return replace(self, inputs=self.inputs[:count], outputs=self.outputs[:count])

@@ -36,7 +36,7 @@ def has_capitals(words: list[str]) -> bool:
     return not all(map(SPECIAL_TOKEN.fullmatch, cased))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Lexicon:
     """Words in row order, with what is known about them."""
 
@@ -49,12 +49,15 @@ class Lexicon:
     components: tuple[str, ...] = ()  # of the pipeline that it was read from; not stored
     plain: bool = False  # whether keys were made by `str.lower` alone, in no normal form
     unranked: bool = False  # whether rows are known not to be in order of frequency
-    seal: Seal | None = field(default=None, compare=False, repr=False)  # of its folder
+    seal: Seal | None = field(default=None, compare=False)  # of its folder
 
     @classmethod
     def of(cls, words: list[str], **known: Any) -> "Lexicon":
         """Words from elsewhere, whose case counts as folded if none has a capital."""
         return cls(words, folded=not has_capitals(words), **known)
+
+    def __repr__(self) -> str:
+        return f"<Lexicon: {len(self.words):,} words, {len(self.spellings):,} other spellings>"
 
     @cached_property
     def keys(self) -> dict[str, int]:

@@ -11,6 +11,8 @@ from spacy_w2v.vocab.lexicon import Lexicon, as_word
 
 def words_of(lexicon: Lexicon, text: Any) -> Iterable[str]:
     text = [text] if hasattr(text, "is_space") else text  # a Token
+    if is_missing(text):
+        return ()
     if isinstance(text, str):
         text = lexicon.nlp.tokenizer(str(text))
         for _, merge in lexicon.nlp.pipeline:  # calling `nlp` would limit the length
@@ -34,3 +36,8 @@ def _token(token: Any) -> str:
     if (word := as_word(getattr(token, "text", token))) is None:
         raise InputError(f"A token is a string or an integer id, not {token!r:.40}.")
     return word
+
+
+def is_missing(item: Any) -> bool:
+    """None, NaN, and pandas' NA."""
+    return item is None or (not hasattr(item, "__len__") and str(item) in ("nan", "<NA>"))

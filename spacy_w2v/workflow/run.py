@@ -9,11 +9,11 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.io.inputs import gensim_data
 from spacy_w2v.io.manifests import CORPUS, VECTORS, described
 from spacy_w2v.settings.declarations import declared, with_defaults
-from spacy_w2v.settings.project import StepSettings, VariableSettings
 from spacy_w2v.settings.text import text_settings
+from spacy_w2v.settings.variables import StepSettings, VariableSettings
 from spacy_w2v.workflow.journal import Journal
 from spacy_w2v.workflow.variables import (
-    EITHER,
+    FOR_VECTORS_TOO,
     LOADING,
     PATHS,
     TEXT,
@@ -151,7 +151,7 @@ class Run:
         options = {LOADING[name]: self.given[name] for name in LOADING if name in self.given}
         if not self.step["vectors"]:
             return str(self.trained(("encoding",))), options
-        names = {*EITHER} - ({"encoding"} if own_encoding else set())
+        names = {*FOR_VECTORS_TOO} - ({"encoding"} if own_encoding else set())
         return self.step["vectors"], options | {
             n: self.given[n] for n in sorted(names) if n in self.given
         }

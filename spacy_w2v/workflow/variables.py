@@ -7,18 +7,20 @@ from typing import Any
 from spacy_w2v.errors import InputError
 from spacy_w2v.settings.declarations import checked, declared
 from spacy_w2v.settings.loading import LoadSettings
-from spacy_w2v.settings.project import VariableSettings
 from spacy_w2v.settings.text import TextSettings
 from spacy_w2v.settings.training import Settings
+from spacy_w2v.settings.variables import VariableSettings
 
 PROJECT = Path("project.yml")  # spaCy runs each step in its folder
 
 
 TEXT, TRAINING = declared(TextSettings).keys(), declared(Settings).keys()
 # A project's `format` is the text's, so that of vectors goes by its flag. These three serve both.
-EITHER = ("encoding", "lang", "use")
+FOR_VECTORS_TOO = ("encoding", "lang", "use")
 LOADING = {
-    one.flag or name: name for name, one in declared(LoadSettings).items() if name not in EITHER
+    one.flag or name: name
+    for name, one in declared(LoadSettings).items()
+    if name not in FOR_VECTORS_TOO
 }
 VARIABLES = declared(VariableSettings) | {k: declared(LoadSettings)[v] for k, v in LOADING.items()}
 PATHS = {name for name, one in VARIABLES.items() if one.is_path}

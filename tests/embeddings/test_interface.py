@@ -1,5 +1,6 @@
 """What someone who comes from gensim and pandas expects of the Python interface."""
 
+import os
 import pickle
 
 import numpy as np
@@ -38,7 +39,7 @@ def royals():
         {"source": pd.Series([None, *TEXTS], dtype="string")},
         {"source": pd.Series(TEXTS, dtype="category")},
         {"source": pyarrow.chunked_array([TEXTS, [None]])},
-        {"source": pd.Series(TOKENS)},
+        {"source": pd.Series([np.nan, *TOKENS])},
     ],
 )
 def test_raw_strings_are_texts(tmp_path, given):
@@ -60,7 +61,10 @@ def test_what_could_be_texts_or_paths_is_refused(write):
     path = str(write("a.txt", "a b"))
     for given, message in [
         ({"source": ["The king", "The queen"]}, r"no file or folder 'The king'.*texts=\[...\]"),
-        ({"source": pd.Series([path])}, "holds texts, but .* is a file. Pass paths as a list"),
+        ({"source": pd.Series([path])}, "is a path, where texts were expected"),
+        ({"source": np.array([os.path.dirname(path)])}, "is a path, where texts were expected"),
+        ({"texts": path}, "is a path, where texts were expected"),
+        ({"source": pd.DataFrame({"text": TEXTS}).values}, "whole table. Pass the column"),
         ({"source": pd.DataFrame({"text": TEXTS})}, "whole table. Pass the column"),
         ({"source": path, "texts": TEXTS}, "in one way only"),
         ({"texts": ["a b", ["a", "b"]]}, r"Text 2 is \['a', 'b'\], not a string"),
@@ -83,6 +87,18 @@ def test_several_words_may_be_ids_or_unseen(planted):
     assert WordVectors([7, 9], np.eye(2))[np.array([9, 7])].tolist() == [[0, 1], [1, 0]]
     vectors = spacy_w2v.train(planted, subwords=True, dim=4, epochs=1)
     assert (vectors[["topic1z", "t0r0"]] == [vectors["topic1z"], vectors["t0r0"]]).all()
+
+
+def test_a_missing_text_keeps_its_row_of_zeros(royals):
+    with pytest.warns(InputWarning, match="The first: text 2"):
+        assert royals.embed(pd.Series(["man", None, "king"])).tolist() == [[1, 0], [0, 0], [1, 1]]
+
+
+def test_integer_ids_stay_ids_in_gensim():
+    theirs = WordVectors([1, 0, -7], np.diag([1, 2, 3])).to_gensim()
+    assert (theirs[0].tolist(), theirs.index_to_key) == ([0, 2, 0], [1, 0, -7])
+    assert spacy_w2v.load(theirs)[0].tolist() == [0, 2, 0]
+    assert WordVectors(["1", "007"], np.eye(2)).to_gensim().index_to_key == ["1", "007"]
 
 
 def test_to_gensim_and_back(planted):
@@ -120,7 +136,7 @@ def test_a_pipeline_loads_as_a_copy_with_its_tokenizer(royals):
     assert vectors.to_spacy().lang == "de"
     with pytest.raises(InputError, match="en_pipeline has no word vectors"):
         spacy_w2v.load(spacy.blank("en"))
-    with pytest.raises(InputError, match="Expected the path or name of vectors"):
+    with pytest.raises(InputError, match="gensim's vectors, not dict"):
         spacy_w2v.load({"a": [1.0]})
 
 

@@ -59,3 +59,12 @@ spacy_w2v.prepare(slowly(), "corpus");
     printed = "".join(output["text"] for output in shown(kernel, code))
     assert len({line for line in printed.split("\r") if line.strip().endswith(" s")}) >= 3
     assert "prepare: 400 words" in printed
+
+
+def test_bad_input_shows_the_users_line_and_none_of_ours(kernel):
+    reply = kernel.execute_interactive("spacy_w2v.train(texts, size=3)", output_hook=id, timeout=60)
+    line, message = reply["content"]["traceback"]
+    assert "spacy_w2v.train(texts, size=3)" in line
+    assert (
+        message == "InputError: There is no setting 'size'. That is gensim's name; here, use dim."
+    )

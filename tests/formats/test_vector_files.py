@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import tracemalloc
 import warnings
 from pathlib import Path
@@ -172,13 +173,25 @@ DAMAGE = {
 }
 
 
+CAUSES = {
+    "among|two values": "is not a number",
+    "infinite|large": "not finite",
+    "NaN": "(not a number|not finite)",
+}
+
+
 @pytest.mark.parametrize("name", DAMAGE)
 @pytest.mark.parametrize("number", [1, 8, 10])
 @pytest.mark.parametrize("header", ["", "10 12\n\n"])
 @pytest.mark.usefixtures("chunked")
 def test_a_damaged_line_is_named_or_skipped(write, name, number, header):
     path = write("vectors", header + with_line(number, DAMAGE[name]))
-    with pytest.raises(InputError, match=f"vectors, line {number + header.count(chr(10))}: "):
+    cause = next(
+        (cause for kind, cause in CAUSES.items() if re.search(kind, name)), "values, where"
+    )
+    with pytest.raises(
+        InputError, match=f"vectors, line {number + header.count(chr(10))}: .*{cause}"
+    ):
         spacy_w2v.load(path)
     vectors, warned = loaded(path, skip_damaged=True)
     assert vectors.words == WORDS[: number - 1] + WORDS[number:]
@@ -200,17 +213,17 @@ def test_a_damaged_line_is_named_or_skipped(write, name, number, header):
             "a tar archive",
         ),
         ("10 13\n" + text(), "line 2: .* 12 values, where the header says 13"),
-        (binary(header=b"10 11\n"), "misaligned"),
-        (binary(header=b"10 13\n"), "row"),
-        (binary(b"\n", header=b"10 11\n"), "row"),
+        (binary(header=b"10 11\n"), "row [12]: .* misaligned"),
+        (binary(header=b"10 13\n"), "row [12]: .* misaligned"),
+        (binary(b"\n", header=b"10 11\n"), "row [12]: .* misaligned"),
         (binary()[:100] + binary()[102:], "misaligned"),
         (binary(b"\n")[:100] + binary(b"\n")[104:], "misaligned"),
         ("10 12\n", "promises 10 rows and 0"),
         ("5 4000000000\n" + text(), "over the limit"),
-        (text(key=lambda word: "").replace("\n ", "\n")[1:], "no words"),
+        (text(key=lambda word: "").replace("\n ", "\n")[1:], "it has numbers but no words"),
         ("the 1061396\nof 593677\n", "word counts"),
-        ("Dear reader,\nthis is prose from 1999\nand no more.\n", "not a vector file"),
-        ("2 2 3 6 2 2166136261 < >\n", "floret"),
+        ("Dear reader,\nthis is prose from 1999\nand no more.\n", "it starts with 'Dear reader,'"),
+        ("2 2 3 6 2 2166136261 < >\n", "is a floret table without rows"),
         ("0,a,0.5,0.25\n1,b,0.5,0.75\n", "line 1: it has several cells"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "binary",

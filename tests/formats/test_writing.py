@@ -124,7 +124,11 @@ def test_spaces_are_refused_or_replaced(tmp_path, format):
 @pytest.mark.parametrize("format", [*WITH_WORDS, "projector"])
 @pytest.mark.parametrize(
     ("words", "value", "message"),
-    [(["a", "b"], np.nan, "not finite"), (["a", "a"], 1, "both"), (["a", "\ud800"], 1, "cannot")],
+    [
+        (["a", "b"], np.nan, "not finite"),
+        (["a", "a"], 1, "both be written as 'a'"),
+        (["a", "\ud800"], 1, r"cannot hold the key '\\ud800'"),
+    ],
 )
 def test_what_would_not_read_back_is_refused(tmp_path, format, words, value, message):
     with pytest.raises(InputError, match=message):

@@ -113,7 +113,8 @@ def test_a_trees_nodes_never_pass_for_words(planted):
     "options", [{"loss": "hierarchical"}, {"loss": "sampled"}, {"method": "glove"}], ids=name
 )
 def test_a_wild_rate_is_an_error(planted, options, rate):
-    with pytest.raises(InputError, match="Lower --learning-rate"):
+    cause = "GloVe's steps are noise" if "method" in options else "Training diverged: the "
+    with pytest.raises(InputError, match=f"{cause}.*Lower --learning-rate"):
         spacy_w2v.train(planted, dim=8, epochs=2, learning_rate=rate, **options)
 
 

@@ -91,7 +91,7 @@ def test_the_command_draws_neighbours_pairs_and_the_loss(tmp_path, monkeypatch):
         ("a.svg", {"loss": True}, "no record of their loss"),
         ("a.svg", {"words": "word1"}, "2 to 500 words"),
         ("a.svg", {"pairs": ["ab"]}, "A pair is two words"),
-        ("a.svg", {"around": "wrod1"}, "Did you mean"),
+        ("a.svg", {"around": "wrod1"}, "Did you mean 'word1'"),
         ("a.svg", {"method": "umap"}, "pca or tsne"),
     ],
 )

@@ -19,9 +19,9 @@ from spacy_w2v.methods.method import METHODS
 from spacy_w2v.settings.declarations import checked, declared, with_defaults
 from spacy_w2v.settings.gensim_names import ATTRIBUTES, KEYWORDS
 from spacy_w2v.settings.loading import ConvertSettings
-from spacy_w2v.settings.project import VariableSettings
 from spacy_w2v.settings.scoring import ScoringSettings
 from spacy_w2v.settings.training import TrainSettings
+from spacy_w2v.settings.variables import VariableSettings
 
 ROOT = Path(__file__).parents[2]
 
@@ -145,6 +145,8 @@ def test_gensims_attributes_are_answered_with_ours():
     vectors = spacy_w2v.WordVectors(["a"], np.ones((1, 2)))
     with pytest.raises(AttributeError, match="here, use odd_one_out"):
         vectors.doesnt_match(["a"])
+    with pytest.raises(AttributeError, match="here, use train with subwords=True"):
+        spacy_w2v.FastText()
     assert not any(hasattr(vectors, name) for name in ATTRIBUTES)
 
 

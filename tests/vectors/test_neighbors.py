@@ -72,16 +72,28 @@ def test_a_key_with_an_operator_is_one_word():
         vectors.most_similar("a-c")
 
 
-@pytest.mark.parametrize("query", [5, {"plus": "w1"}, [], [None], [1.0, "w1"], [np.nan] * 9, b"w1"])
-def test_a_bad_query_is_an_input_error(query):
-    with pytest.raises(InputError):
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        (5, "'5' is not among these 700 words"),
+        ({"plus": "w1"}, "positive, negative and exclude, not 'plus'"),
+        ([], "The query is empty"),
+        ([None], "The query is empty"),
+        ([1.0, "w1"], r"finite numbers; got 1\.0"),
+        ([np.nan] * 9, r"finite numbers; got \[nan"),
+        (b"w1", "finite numbers; got b'w1'"),
+    ],
+)
+def test_a_bad_query_is_an_input_error_that_knows_its_place(query, message):
+    with pytest.raises(InputError, match=message) as caught:
         OURS.most_similar_batch(["w1", query])
+    assert caught.value.index == 1
 
 
 def test_the_odd_one_out_is_gensims():
     groups = [WORDS[n : n + 3 + n % 4] for n in range(40)]
     assert [*map(OURS.odd_one_out, groups)] == [*map(THEIRS.doesnt_match, groups)]
-    with pytest.raises(KeyError, match="Did you mean"):
+    with pytest.raises(KeyError, match="Did you mean 'w333'"):
         OURS.odd_one_out(["w1", "w2", "ww333"])
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
-from itertools import chain, filterfalse, islice
+from itertools import chain, filterfalse, islice, tee
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.io.inputs import STDIN, PathLike, is_hidden
 from spacy_w2v.io.manifests import is_output
 from spacy_w2v.settings.text import TextSettings
+from spacy_w2v.vocab.tokens import is_missing
 
 PROJECT_FILES = ("project.yml", "project.lock", "configs")  # of a spaCy project
 SHAPES = "Pass paths, lists of tokens or spaCy Docs, or raw strings as texts=[...]."
@@ -43,28 +44,24 @@ def chosen_source(source: Any, texts: Any) -> Any:
     if (source is None) == (texts is None):
         raise InputError(f"Give the text, and in one way only. {SHAPES}")
     given = source if texts is None else texts
-    if hasattr(given, "columns"):  # which would give their names
+    is_array = hasattr(given, "__array__")
+    if hasattr(given, "columns") or (is_array and np.shape(given)[1:] == (1,)):
         raise InputError("This is a whole table. Pass the column that holds the text.")
-    if hasattr(given, "__array__"):
-        given = np.atleast_1d(given)
-        filled = [*islice(filterfalse(_is_missing, given), 10)]
-        if texts is None and not (filled and isinstance(filled[0], str)):
-            return given
-        if texts is None and all(isinstance(s, str) and os.path.isfile(s) for s in filled):
-            raise InputError(
-                f"An array or Series holds texts, but {str(filled[0])!r} is a file. Pass paths as "
-                "a list, or texts as texts=[...]."
-            )
-    elif texts is None:
+    if texts is None and not is_array:
         return source
-    elif isinstance(texts, bytes | Mapping) or not isinstance(texts, Iterable):
-        raise InputError(f"texts must be strings, not {type(texts).__name__!r}. {SHAPES}")
-    return RawTexts([given] if isinstance(given, str) else given)
-
-
-def _is_missing(item: Any) -> bool:
-    """None, NaN, and pandas' NA."""
-    return item is None or (not isinstance(item, Iterable) and str(item) in ("nan", "<NA>"))
+    if isinstance(given, bytes | Mapping) or not (is_array or isinstance(given, Iterable)):
+        raise InputError(f"texts must be strings, not {type(given).__name__!r}. {SHAPES}")
+    items = iter(np.atleast_1d(given) if is_array else [given] if isinstance(given, str) else given)
+    items, ahead = tee(items)
+    filled = [*islice(filterfalse(is_missing, ahead), 10)]
+    are_strings = bool(filled) and all(isinstance(item, str) for item in filled)
+    if are_strings and all(map(os.path.exists if texts is None else os.path.isfile, filled)):
+        raise InputError(
+            f"{str(filled[0])!r} is a path, where texts were expected. Pass paths as a plain list."
+        )
+    if texts is None and filled and not isinstance(filled[0], str):
+        return [*items] if isinstance(filled[0], os.PathLike) else items
+    return RawTexts(items)
 
 
 def open_source(source: Any, settings: TextSettings) -> Source:
@@ -129,7 +126,7 @@ def _strings(items: Iterable[Any]) -> Iterator[Unit]:
     for number, item in enumerate(items, 1):
         if isinstance(item, str):
             yield checked_text(str(item), f"Text {number}")
-        elif not _is_missing(item):
+        elif not is_missing(item):
             raise InputError(f"Text {number} is {item!r:.40}, not a string. {SHAPES}")
 
 
@@ -137,6 +134,8 @@ def _objects(items: Iterator[Any]) -> Iterator[Unit]:
     for number, item in enumerate(items, 1):
         if is_doc(item):
             yield item
+        elif is_missing(item):
+            continue
         elif isinstance(item, str | bytes | Mapping | Set) or not isinstance(item, Iterable):
             raise InputError(f"Text {number} is {item!r:.40}, not a list of tokens. {SHAPES}")
         else:

@@ -46,8 +46,8 @@ def checked_tokens(tokens: list[Any], where: str) -> list[str]:
         if None in words:
             odd = tokens[words.index(None)]
             raise InputError(
-                f"{where}: tokens must be strings or integer ids, but one is {odd!r:.40}. Convert "
-                "it with str()."
+                f"{where}: tokens must be strings or integer ids, but one is {odd!r:.40}. Drop "
+                "missing values, and convert the rest with int() or str()."
             )
         tokens = words
     joined = "".join(tokens)

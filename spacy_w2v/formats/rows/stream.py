@@ -3,8 +3,8 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Generator, Iterable
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -60,14 +60,8 @@ class RowFormat(StreamFormat):
     def spaced(self, words: list[str]) -> Iterable[str]:
         return matching(SPACES, words)
 
-    @contextmanager
-    def reading_rows(self, stream: Stream, settings: LoadSettings) -> Iterator["RowReader"]:
-        reader = RowReader(self, stream, settings)
-        with closing(reader.blocks):  # its threads must not be left to the garbage collector
-            yield reader
-
     def read_stream(self, stream: Stream, settings: LoadSettings) -> VectorTable:
-        with self.reading_rows(stream, settings) as reader:
+        with closing(RowReader(self, stream, settings)) as reader:
             expected = stream.expected(settings["limit"])
             words, matrix = collected(reader.rows(), stream.layout.dim, expected)
             return VectorTable(Lexicon(words, folded=not reader.is_cased()), matrix)
@@ -112,6 +106,10 @@ class RowReader:
                     [key.decode(self.content.encoding, "ignore") for key in keys]
                 )
                 yield block
+
+    def close(self) -> None:
+        """The parser's threads must not be left to the garbage collector."""
+        self.blocks.close()
 
     def rows(self) -> Rows:
         name, unit = self.content.name, self.format.unit

@@ -1,6 +1,6 @@
 """`evaluate` beside gensim, and the effect of retrofitting.
 
-python -m benchmarks.judging VECTORS...
+python -m benchmarks.scores VECTORS...
 """
 
 import sys
@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import spacy_w2v
-from benchmarks.measuring import command, row
+from benchmarks.measurement import command, row
 from benchmarks.vectors import as_gensim, compare
 from spacy_w2v.io.inputs import gensim_data
 

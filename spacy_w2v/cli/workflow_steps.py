@@ -114,7 +114,8 @@ def train_gensim(run: Run) -> None:
     if settings.get("subwords") or settings.get("init"):
         raise InputError("The gensim baseline has no subwords and no init. Leave them unset.")
     run.check_from_corpus("Run the step `train` first.")
-    _train(run, run.output / "gensim", None, settings | {"backend": "gensim", "device": "cpu"})
+    settings |= {"backend": "gensim", "device": "cpu"} | run.of(["resume", "checkpoint_every"])
+    _train(run, run.output / "gensim", None, settings)
 
 
 def compare(run: Run) -> None:

@@ -1,6 +1,6 @@
 """`prepare` beside `nlp.tokenizer.pipe` on as many cores, and whether their tokens agree.
 
-    python -m benchmarks.preparing TEXT [--lang en]
+    python -m benchmarks.prepare TEXT [--lang en]
 
 The peer is given every advantage: the text is already in memory, each core has its share, and
 its start-up is not counted, nor does it store anything. Ours is the whole command.
@@ -13,7 +13,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.measuring import command, row
+from benchmarks.measurement import command, row
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.host.machine import cores
 

@@ -9,8 +9,8 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.io.inputs import PathLike, seen_from
 from spacy_w2v.io.outputs import OutputFile, is_signed, signature
 from spacy_w2v.settings.declarations import checked
-from spacy_w2v.settings.project import ProjectSettings, VariableSettings
 from spacy_w2v.settings.signatures import shows_settings
+from spacy_w2v.settings.variables import ProjectSettings, VariableSettings
 from spacy_w2v.workflow.variables import PATHS, PROJECT
 
 NO_CORPUS = '  corpus: ""\n'

@@ -1,6 +1,6 @@
 """Adapting general vectors to a domain: what is gained there, and what is lost elsewhere.
 
-    python -m benchmarks.continuing VECTORS TRAIN.csv TEST.csv [--words pin declined]
+    python -m benchmarks.warm_start VECTORS TRAIN.csv TEST.csv [--words pin declined]
 
 The files have a `text` and a label. Training sees TRAIN's texts alone. A test text takes the label
 of the training text whose mean vector is nearest.
@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 import spacy_w2v
-from benchmarks.measuring import row, scores
+from benchmarks.measurement import row, scores
 from spacy_w2v.pipeline.labelled import read_labelled
 
 
