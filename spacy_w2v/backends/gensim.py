@@ -42,7 +42,7 @@ class GensimKernel:
             min_count=1,
             alpha=settings["learning_rate"],
             seed=settings["seed"],
-            workers=job.workers,
+            workers=job.settings["workers"],
             sorted_vocab=0,
         )
         names = [str(row) for row in range(len(job.counts))]  # since words may hold spaces

@@ -28,10 +28,6 @@ class Job:
     ranks: int = 1  # the processes that train together
     scratch: Path | None = None  # for large temporary files; the system's folder if unset
 
-    @property
-    def workers(self) -> int:
-        return self.settings["workers"] or 1
-
     @cached_property
     def counts(self) -> NDArray[np.int64]:
         return np.array(self.corpus.counts[: len(self.lexicon.words)])

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from spacy_w2v.backends.batch import Table
 from spacy_w2v.backends.engine import Engine
@@ -12,7 +12,7 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.methods.defaults import min_count_for
 from spacy_w2v.settings.declarations import declared
 from spacy_w2v.settings.registry import Registry
-from spacy_w2v.settings.training import BackendName, MethodName, Settings
+from spacy_w2v.settings.training import BackendName, ConfigSettings, MethodName, Settings
 from spacy_w2v.vectors.items import Items
 from spacy_w2v.vectors.record import OutputKind
 from spacy_w2v.vectors.subwords import Subwords
@@ -81,7 +81,7 @@ class Method:
 
     def completed(self, settings: Settings, corpus: Corpus) -> Settings:
         """With a value for each setting that it uses, in the order of their declarations."""
-        values: Any = {"min_count": min_count_for(corpus), "use": "input"} | settings
+        values = {"min_count": min_count_for(corpus), "use": "input"} | settings
         if corpus.counts[0] < values["min_count"]:
             raise InputError(
                 f"No word is seen min_count = {values['min_count']} times; the commonest is seen "
@@ -90,7 +90,7 @@ class Method:
         for name, default in self.defaults_for(settings).items():
             if name not in settings and default is not None:
                 values[name] = default(corpus, values) if callable(default) else default
-        return cast(Settings, {name: values[name] for name in declared(Settings) if name in values})
+        return {name: values[name] for name in declared(ConfigSettings) if name in values}
 
     def fit(self, job: Job, descend: Descent) -> Learned:
         raise NotImplementedError

@@ -115,7 +115,7 @@ class Word2VecMethod(Method):
 
 
 def _loss(settings: Settings) -> Loss:
-    return settings.get("loss", SHARED["loss"])
+    return settings.get("loss", "negative")
 
 
 def _first_loss(rule: Rule, job: Job) -> float:

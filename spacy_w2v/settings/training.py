@@ -1,6 +1,6 @@
 """The settings of `train`, and the names of the methods and back ends."""
 
-from typing import TYPE_CHECKING, Annotated, Generic, Literal, Never, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from spacy_w2v.settings.declarations import Setting, Use, section
 from spacy_w2v.settings.text import TextSettings, WorkerSettings
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 MethodName = Literal["skipgram", "cbow", "glove", "ppmi", "lsa", "pair-pattern"]
 BackendName = Literal["triton", "numba", "torch", "gensim", "scipy"]
 Loss = Literal["negative", "hierarchical", "softmax", "sampled"]
-# What stands for a value that is yet to be derived: None from a caller, and nothing in a job.
-Unset = TypeVar("Unset")
+# Values for `ConfigSettings` on their way to a job. One that is unset, or has no use, is absent.
+Settings = dict[str, Any]
 
 
 @section("Model")
@@ -23,34 +23,34 @@ class MethodSettings(TypedDict, total=False):
 
 
 @section("Model")
-class ModelSettings(TypedDict, Generic[Unset], total=False):
-    loss: Annotated[Loss | Unset, Setting()]
+class ModelSettings(TypedDict, total=False):
+    loss: Annotated[Loss | None, Setting()]
     """The objective of skip-gram and CBOW. Default: negative."""
-    dim: Annotated[int | Unset, Setting(100, least=1, most=1024)]
+    dim: Annotated[int | None, Setting(100, least=1, most=1024)]
     """The width of the vectors. Default: 100."""
-    window: Annotated[int | Unset, Setting(least=1, most=1000)]
+    window: Annotated[int | None, Setting(least=1, most=1000)]
     """The largest radius of a word's context. Default: 6, or the method's own."""
-    min_count: Annotated[int | Unset, Setting(least=1)]
+    min_count: Annotated[int | None, Setting(least=1)]
     """Rarer words are left out. Default: 5, and less under a million tokens."""
-    sample: Annotated[float | Unset, Setting(least=0, most=1)]
+    sample: Annotated[float | None, Setting(least=0, most=1)]
     """Words above this share of the text are thinned; 0 is off. Default: 5e-05, and more in a
     small vocabulary."""
-    use: Annotated[Use | Unset, Setting()]
+    use: Annotated[Use | None, Setting()]
     """Which of the two tables serves as the vectors. Default: input, or the method's own."""
 
 
 @section("Learning")
-class LearningSettings(TypedDict, Generic[Unset], total=False):
-    epochs: Annotated[int | Unset, Setting(least=1, most=100_000)]
+class LearningSettings(TypedDict, total=False):
+    epochs: Annotated[int | None, Setting(least=1, most=100_000)]
     """Passes over the corpus. Default: 8 at 20M tokens, and more for less text."""
-    learning_rate: Annotated[float | Unset, Setting(least=1e-9)]
+    learning_rate: Annotated[float | None, Setting(least=1e-9)]
     """The first rate. Default: 0.05, or the method's own."""
-    negative: Annotated[int | Unset, Setting(least=1, most=100)]
+    negative: Annotated[int | None, Setting(least=1, most=100)]
     """Noise words for each true word. Default: 8, or the method's own."""
-    ns_exponent: Annotated[float | Unset, Setting(least=-2, most=2)]
+    ns_exponent: Annotated[float | None, Setting(least=-2, most=2)]
     """A word is drawn as noise by its count to this power: 0 is evenly, and less favours rare
     words. Default: 0.75."""
-    seed: Annotated[int | Unset, Setting(0, least=0, most=2**32 - 1)]
+    seed: Annotated[int | None, Setting(0, least=0, most=2**32 - 1)]
     """The seed of all randomness. Default: 0."""
     init: Annotated["PathLike | WordVectors | None", Setting(is_path=True, takes_objects=True)]
     """Vectors to start from, in any format."""
@@ -59,38 +59,38 @@ class LearningSettings(TypedDict, Generic[Unset], total=False):
 
 
 @section("Subwords")
-class SubwordSettings(TypedDict, Generic[Unset], total=False):
+class SubwordSettings(TypedDict, total=False):
     subwords: Annotated[bool, Setting(False)]
     """Learn hashed character n-grams, so that unseen words have vectors."""
-    min_n: Annotated[int | Unset, Setting(least=1, most=20)]
+    min_n: Annotated[int | None, Setting(least=1, most=20)]
     """The shortest n-gram. Default: 4."""
-    max_n: Annotated[int | Unset, Setting(least=1, most=20)]
+    max_n: Annotated[int | None, Setting(least=1, most=20)]
     """The longest n-gram. Default: 5."""
-    buckets: Annotated[int | Unset, Setting(least=100, most=1_000_000_000)]
+    buckets: Annotated[int | None, Setting(least=100, most=1_000_000_000)]
     """Rows that n-grams share. Default: two for each word, from 20,000 to 500,000."""
-    hashes: Annotated[int | Unset, Setting(least=1, most=4)]
+    hashes: Annotated[int | None, Setting(least=1, most=4)]
     """Rows for each n-gram. Default: 2."""
 
 
 @section("GloVe and the count models")
-class CountSettings(TypedDict, Generic[Unset], total=False):
-    x_max: Annotated[float | Unset, Setting(least=1e-9)]
+class CountSettings(TypedDict, total=False):
+    x_max: Annotated[float | None, Setting(least=1e-9)]
     """GloVe gives counts from here up full weight. Default: 10.0."""
-    memory: Annotated[int | Unset, Setting(least=1)]
+    memory: Annotated[int | None, Setting(least=1)]
     """Megabytes for counting co-occurrences. Default: 512."""
-    smoothing: Annotated[float | Unset, Setting(least=0, most=1)]
+    smoothing: Annotated[float | None, Setting(least=0, most=1)]
     """PPMI's power on contexts' counts. Default: 0.75."""
-    shift: Annotated[float | Unset, Setting(least=1)]
+    shift: Annotated[float | None, Setting(least=1)]
     """PPMI is lowered by the log of this. Default: 1.0."""
-    power: Annotated[float | Unset, Setting(least=0, most=1)]
+    power: Annotated[float | None, Setting(least=0, most=1)]
     """The power on the singular values. Default: 0.4 for PPMI, and otherwise 0.5."""
 
 
 @section("Hardware")
-class HardwareSettings(WorkerSettings, Generic[Unset], total=False):
+class HardwareSettings(WorkerSettings, total=False):
     backend: Annotated[Literal["auto", BackendName], Setting("auto")]
     """What trains. Default: auto, the fastest for the method and the device."""
-    device: Annotated[str | Unset, Setting()]
+    device: Annotated[str | None, Setting()]
     """A torch device, such as cpu or cuda:1. Default: a GPU if there is one."""
 
 
@@ -108,25 +108,21 @@ class RunSettings(TypedDict, total=False):
 
 class ConfigSettings(
     MethodSettings,
-    ModelSettings[Unset],
-    LearningSettings[Unset],
-    SubwordSettings[Unset],
-    CountSettings[Unset],
-    HardwareSettings[Unset],
+    ModelSettings,
+    LearningSettings,
+    SubwordSettings,
+    CountSettings,
+    HardwareSettings,
     total=False,
 ):
     """What a config file may set, and what trained vectors record."""
 
 
-class Settings(ConfigSettings[Never], total=False):
-    """A job's settings. Those that its method has no use for are absent."""
-
-
-class FitSettings(ConfigSettings[None], TextSettings, total=False):
+class FitSettings(ConfigSettings, TextSettings, total=False):
     """All that decides the vectors."""
 
 
-class MatrixSettings(ModelSettings[None], CountSettings[None], TextSettings, total=False):
+class MatrixSettings(ModelSettings, CountSettings, TextSettings, total=False):
     """What bears on `count_matrix`."""
 
 

@@ -2,7 +2,6 @@
 
 import os
 from importlib.util import find_spec
-from typing import Any
 
 from spacy_w2v.backends.backend import BACKENDS
 from spacy_w2v.errors import InputError, require
@@ -41,5 +40,4 @@ def with_backend(settings: Settings, together: bool = False) -> Settings:
     backend.check(device)
     require(backend.name, f"The {backend.name} back end")
     share = max(1, cores() // local_ranks()) if together else cores()
-    chosen: Any = {"backend": backend.name, "device": device}
-    return settings | {"workers": settings.get("workers", share)} | chosen
+    return {"workers": share} | settings | {"backend": backend.name, "device": device}

@@ -6,7 +6,7 @@ from typing import Any
 from spacy_w2v.backends.job import Job
 from spacy_w2v.methods.method import METHODS
 from spacy_w2v.settings.declarations import among
-from spacy_w2v.settings.training import Settings
+from spacy_w2v.settings.training import ConfigSettings
 from spacy_w2v.training.warm_start import Start
 
 FREE = ("workers", "device", "init")  # settings that may differ
@@ -40,6 +40,6 @@ def differences(theirs: Identity, ours: Identity) -> str:
 
 def _filled(identity: Identity) -> Identity:
     """A run from before a setting existed had that setting's default."""
-    defaults = METHODS[identity["method"]].defaults_for(among(Settings, identity))
+    defaults = METHODS[identity["method"]].defaults_for(among(ConfigSettings, identity))
     lacking = {name: value for name, value in defaults.items() if name not in identity}
     return identity | {name: value for name, value in lacking.items() if not callable(value)}

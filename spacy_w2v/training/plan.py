@@ -14,7 +14,7 @@ from spacy_w2v.io.progress import Meter, note
 from spacy_w2v.methods.method import METHODS
 from spacy_w2v.settings.config import read_config
 from spacy_w2v.settings.declarations import among, with_defaults
-from spacy_w2v.settings.training import Settings
+from spacy_w2v.settings.training import ConfigSettings, Settings
 from spacy_w2v.training.capacity import check_memory
 from spacy_w2v.training.warm_start import Start
 from spacy_w2v.vocab.distributions import kept_counts
@@ -23,13 +23,18 @@ from spacy_w2v.vocab.hashing import Hashing
 
 def asked_settings(config: PathLike | None, given: Any) -> tuple[Settings, Start | None]:
     """The valid `given` settings over those of a config file, and the vectors to start from."""
-    values, start = (read_config(Path(config)) if config else {}) | among(Settings, given), None
+    values, start = (
+        (read_config(Path(config)) if config else {}) | among(ConfigSettings, given),
+        None,
+    )
     if "init" in values:
         start = Start(load(values["init"]))
         name = values["init"] if isinstance(values["init"], str) else "the given vectors"
         values = start.settings(values | {"init": name})
-    values = with_defaults(Settings, values).items()
-    settings: Any = {name: value for name, value in values if not (value is None or value is False)}
+    values = with_defaults(ConfigSettings, values).items()
+    settings: Settings = {
+        name: value for name, value in values if not (value is None or value is False)
+    }
     METHODS[settings["method"]].check(settings)
     return settings, start
 

@@ -78,7 +78,7 @@ def train(
         if together:
             from spacy_w2v.training.distributed.ranks import joined
 
-            team = stack.enter_context(joined(chosen["device"], chosen["workers"] or 1))
+            team = stack.enter_context(joined(chosen["device"], chosen["workers"]))
         folder = (
             None
             if output is None or team.rank
@@ -151,7 +151,7 @@ def _fitted(job: Job, descent: Descent, identity: Identity) -> WordVectors:
     record = Record(
         learned.inputs,
         learned.outputs,
-        settings=dict(job.settings),
+        settings=job.settings,
         losses=learned.losses,
         tokens=job.corpus.size,
         seconds=learned.seconds or time.perf_counter() - started,

@@ -8,13 +8,13 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.settings.declarations import checked, declared
 from spacy_w2v.settings.loading import LoadSettings
 from spacy_w2v.settings.text import TextSettings
-from spacy_w2v.settings.training import Settings
+from spacy_w2v.settings.training import ConfigSettings
 from spacy_w2v.settings.variables import VariableSettings
 
 PROJECT = Path("project.yml")  # spaCy runs each step in its folder
 
 
-TEXT, TRAINING = declared(TextSettings).keys(), declared(Settings).keys()
+TEXT, TRAINING = declared(TextSettings).keys(), declared(ConfigSettings).keys()
 # A project's `format` is the text's, so that of vectors goes by its flag. These three serve both.
 FOR_VECTORS_TOO = ("encoding", "lang", "use")
 LOADING = {

@@ -1,13 +1,17 @@
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from spacy_w2v.backends.batch import Rule, Tiling
 from spacy_w2v.backends.draws import NumpyDraws, TorchDraws
+from spacy_w2v.backends.job import Job
 from spacy_w2v.backends.sampler import Sampler
+from spacy_w2v.backends.word2vec import Word2Vec
 from spacy_w2v.corpus.store import BLOCK, END
 from spacy_w2v.host.machine import has_gpu
+from spacy_w2v.io.progress import Meter
 from spacy_w2v.vocab.distributions import keep_probabilities, keep_table, noise_shares, noise_table
 
 TILE = 8
@@ -93,3 +97,12 @@ def test_negatives_grow_with_the_contexts_that_texts_really_have(draw):
     long_text, pairs = [0, 1] * 2000, [0, 1, END] * 1000
     assert draw(long_text, window=19)["negatives"].shape[1] >= 20 * 5 / 2
     assert draw(pairs, window=19)["negatives"].shape[1] == 4
+
+
+@pytest.mark.parametrize(("threads", "ranks"), [(3, 1), (1, 2)])
+def test_an_epoch_has_as_many_chunks_for_each_thread_and_rank(planted, threads, ranks):
+    settings = {"sample": 0, "seed": 0, "epochs": 100}
+    job = Job(planted, planted.lexicon(), settings, Meter("", False), ranks=ranks)
+    kernel = Mock(state=lambda: [range(10**6)] * 2)
+    engine = Word2Vec(job, Rule(False, 2, 5)).engine(kernel, range(100), 8, NumpyDraws, threads)
+    assert engine.sampler.chunks == {3: 15, 1: 14}[threads]

@@ -156,3 +156,16 @@ import torch
 def test_spacy_has_our_sub_command():
     usage = subprocess.check_output([sys.executable, "-m", "spacy", "w2v", "--help"], text=True)
     assert "neighbors" in usage
+
+
+def test_commands_say_what_they_did(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("v.txt", GLOVE)
+    assert (
+        run("neighbors", "v.txt", "king", "-n", 1).stdout == "Neighbours of king:\n  man  0.707\n"
+    )
+    assert result("init", "p") == {"path": str(Path("p", "project.yml"))}
+    assert run("plot", "v.txt", "-o", "a.svg").stdout == "Wrote a.svg\n"
+    monkeypatch.setattr("spacy_w2v.write_report", lambda *_, wordnet, **__: print(wordnet))
+    for options, asked in ([], True), (["--no-wordnet"], False), (["--wordnet", "w"], "w"):
+        assert run("report", "v.txt", "-o", "r.html", *options).stdout == f"{asked}\nWrote r.html\n"

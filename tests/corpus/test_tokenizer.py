@@ -18,6 +18,7 @@ from spacy_w2v.corpus import prepare as preparing
 from spacy_w2v.corpus.store import END
 from spacy_w2v.corpus.tokenizer import batches, chunk_cache
 from spacy_w2v.corpus.tokenizer.affixes import faster_infix_finditer, faster_suffix_search
+from spacy_w2v.corpus.tokenizer.rules import has_plain_rules
 
 blank = cache(spacy.blank)
 BITS = [*"().,:;'’\"-–/$%…°=<>_@😀", " ", " ", " ", "  ", "\t", "\xa0", "5", "km", "a", "Ab", "'s"]
@@ -192,3 +193,23 @@ def test_plain_spellings_lead_to_their_commonest_reading(write):
     doc = vectors.to_spacy()("DUCK ducks")
     assert (doc[0].vector == vectors["duck|VERB"]).all()
     assert (doc[1].vector == vectors["duck|NOUN"]).all()
+
+
+def test_a_long_text_is_cut_into_pieces_where_no_rule_joins_two_chunks():
+    text = "xx y " * 5000
+    found = [*batches.pieces([text], lambda first, second: first == "y", spaced=True)]
+    assert "".join(found) == text
+    assert len(found) > 2
+    assert all(len(piece) <= batches.PIECE and piece.endswith("y ") for piece in found)
+
+
+def test_a_models_rules_do_not_apply_to_pretokenized_text(prepared, write):
+    found = prepared(write("a.txt", "don't, go"), model=blank("en"), pretokenized=True)
+    assert found == [["don't,", "go"]]
+
+
+def test_a_special_case_that_starts_with_white_space_is_heeded(prepared, write):
+    nlp = spacy.blank("en")
+    nlp.tokenizer.add_special_case("\tx", [{"ORTH": "\tx"}])
+    assert not has_plain_rules(nlp.tokenizer)
+    assert prepared(write("a.txt", "a\tx"), model=nlp) == spacy_tokens(nlp, ["a\tx"])

@@ -71,7 +71,10 @@ CALLS = {
     "no stop words for 'xx'": lambda: train("a.txt", lang="xx", drop_stop_words=True),
     "Nothing gives these tokens a lemma": lambda: train("a.txt", lemmas=True),
     "model must be a spaCy pipeline": lambda: train("a.txt", model=5),
+    "Phrases are matched as written": lambda: train("a.txt", phrases=True, lemmas=True),
+    "threshold and count apply to --phrases": lambda: train("a.txt", phrase_min_count=2),
     # Training
+    "Name them with --init": lambda: small(freeze=True),
     "To resume, give the output folder": lambda: small(resume=True),
     "cbow has no matrix. Choose one of glove, ppmi, lsa, pair-pattern": lambda: count_matrix(
         TEXTS, "cbow"
@@ -96,6 +99,7 @@ CALLS = {
     "gensim's tree is not stored": lambda: small(
         loss="hierarchical", backend="gensim", epochs=1
     ).likely_contexts("t0r0"),
+    "Only skip-gram and CBOW models predict": lambda: V.likely_contexts("a"),
     "Predicting needs the words' counts": lambda: small(init=V, epochs=1).likely_contexts("t0r0"),
     'weighting must be "mean" or "sif"': lambda: V.embed("a", "max"),
     "counts must give some of these words": lambda: V.embed("a", "sif", counts={"z": 1}),
@@ -126,11 +130,12 @@ CALLS = {
     # Scores, pictures and projects
     "no benchmark to score": lambda: evaluate(V, builtin=False),
     "no two columns 'a,z'": lambda: evaluate(V, pairs="pairs.csv", word_columns="a,z"),
+    "no encoding 'utf-9'": lambda: evaluate(V, pairs="pairs.csv", encoding="utf-9"),
     "pairs.xlsx is a spreadsheet": lambda: evaluate(V, pairs="pairs.xlsx"),
     "line 1 is too long for a benchmark": lambda: evaluate(V, pairs="long.csv"),
     "Name each set of vectors": lambda: compare([V]),
     "Pass words as words=": lambda: plot(V, ["a", "b"]),
-    "either words or the loss": lambda: plot(V, words=["a", "b"], loss=True),
+    "either words or the loss": lambda: plot(V, around="a", loss=True),
     "maps at most 10,000": lambda: write_report(V, "r.html", map_words=10_001),
     "no file or folder 'missing.txt'": lambda: init("p", "missing.txt"),
     "needs model as a path or name": lambda: init("p", model=spacy.blank("en")),

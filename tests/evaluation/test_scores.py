@@ -16,6 +16,7 @@ from spacy_w2v.evaluation import outcomes
 from spacy_w2v.evaluation.datasets import Pairs, Questions, read_pairs, read_questions
 from spacy_w2v.evaluation.measures import resampled_questions, weighted
 from spacy_w2v.io.inputs import gensim_data
+from spacy_w2v.vocab.lexicon import Lexicon
 
 PAIRS = Pairs(
     [("old", "new"), ("null", "café"), ("1984", "book"), ("cat", "dog")], [1.5, 9, 0, 7.25]
@@ -258,3 +259,29 @@ def test_the_command_shows_the_rules_and_the_users_files(write):
     other = write("w.txt", vectors.read_bytes())
     found = json.loads(run("evaluate", vectors, other, *options, "--json").stdout)
     assert found[str(other)]["mine.csv"]["differences"][str(vectors)]["difference"] == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a b 7 1.5\nc d 3 2.5\ne f 9 0.5\n",  # distinct whole numbers may be ids
+        "a,b,1,5\nc,d,1,5\ne,f,0,5\n",  # and two columns of them a rating's two halves
+    ],
+)
+def test_whole_numbers_beside_a_rating_are_not_guessed_at(write, text):
+    with pytest.raises(InputError, match="which column holds the ratings"):
+        read_pairs(write("pairs.txt", text))
+
+
+def test_named_word_columns_win_and_a_section_needs_no_space(write):
+    pairs = read_pairs(write("a.csv", "left,word1,right,word2,score\nw,a,x,b,1.5\ny,c,z,d,2.5\n"))
+    assert pairs.items == [("a", "b"), ("c", "d")]
+    questions = read_questions(write("q.txt", ":1st\na b c d\n:2nd\ne f g h\n"))
+    assert questions.categories == ["1st", "2nd"]
+
+
+def test_a_spelling_beyond_the_limit_is_not_covered(write):
+    vectors = WordVectors(Lexicon(["cat", "b", "c"], spellings={"cs": 2}), np.eye(3) + 1)
+    options = {"pairs": write("p.txt", "cat b 1.5\ncat cs 2.5\n"), "builtin": False}
+    found = (spacy_w2v.evaluate(vectors, restrict_vocab=n, **options)["p.txt"] for n in (2, 3))
+    assert [score.covered for score in found] == [1, 2]

@@ -130,3 +130,31 @@ def test_a_stored_count_model_keeps_its_documents():
     vectors = spacy_w2v.load(STORED / "vectors-1-lsa")
     assert vectors.search("Cheese", 1)[0][:2] == (2, "mice eat cheese")
     assert np.square(vectors.singular_values).sum() == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"method": "lsa"},
+        {"method": "pair-pattern"},
+        {"epochs": 1},
+        {"epochs": 1, "loss": "hierarchical"},
+        {"epochs": 1, "loss": "hierarchical", "backend": "gensim"},
+    ],
+    ids=str,
+)
+def test_what_format_2_does_not_record_follows_from_its_settings(planted, tmp_path, settings):
+    trained = spacy_w2v.train(planted, tmp_path, dim=2, **settings)
+    manifest = json.loads((tmp_path / "vectors.json").read_text()) | {"version": 2, "items": None}
+    del manifest["items"], manifest["training"]["output_kind"], manifest["training"]["identity"]
+    manifest["training"]["settings"].pop("ns_exponent", None)
+    (tmp_path / "vectors.json").write_text(json.dumps(manifest))
+    loaded = spacy_w2v.load(tmp_path)
+    assert loaded.record.output_kind == trained.record.output_kind
+    assert type(loaded.items) is type(trained.items)
+    assert spacy_w2v.train(planted, tmp_path, dim=2, resume=True, **settings).lexicon.seal
+
+
+def test_a_manifest_that_is_no_object_is_not_ours(write):
+    with pytest.raises(InputError, match=r"no readable vectors\.json"):
+        spacy_w2v.load(write("v/vectors.json", "[]").parent)

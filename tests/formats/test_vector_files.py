@@ -306,3 +306,16 @@ def test_other_programs_files_read_as_in_gensim(name, options):
     theirs = KeyedVectors.load_word2vec_format(gensim_data(name), **options)
     assert ours.words == theirs.index_to_key
     assert np.array_equal(ours.matrix, theirs.vectors)
+
+
+def test_whole_numbers_can_be_vectors(write):
+    assert spacy_w2v.load(write("v", "a 1 2\nb 3 4\n")).matrix.tolist() == [[1, 2], [3, 4]]
+
+
+@pytest.mark.usefixtures("chunked")
+def test_a_floret_table_is_read_across_chunks_and_converts_with_a_vocabulary(write, tmp_path):
+    rows = "".join(f"{bucket} 0.5 {bucket}.5\n" for bucket in range(300))
+    table = write("v.floret", "300 2 3 6 2 7 < >\n" + rows)
+    assert spacy_w2v.load(table).subwords.table[:, 1].tolist() == [n + 0.5 for n in range(300)]
+    with pytest.raises(InputError, match="list their own words"):
+        spacy_w2v.convert(write("v", text()), tmp_path / "out.txt", vocabulary=write("w", "a"))

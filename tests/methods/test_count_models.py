@@ -11,6 +11,7 @@ from gensim.models import TfidfModel
 from hypothesis import given
 from hypothesis import strategies as st
 from planted import planted_texts
+from scipy.sparse import csr_array
 
 import spacy_w2v
 from spacy_w2v import InputError
@@ -190,3 +191,33 @@ def test_subsampled_counts_against_worked_numbers():
     found = np.zeros((3, 3))
     found[entries["row"], entries["column"]] = entries["value"]
     assert found.tolist() == [[0, 0.5, 0.75], [0.5, 0, 0.5], [0.75, 0.5, 0]]
+
+
+def test_a_document_without_a_vector_is_no_hit():
+    texts = [["x", "a", "b"], ["x"], ["x", "a", "c"]]
+    hits = spacy_w2v.train(texts, method="lsa", dim=2).search("a b")
+    assert [hit.number for hit in hits] == [1, 3]
+
+
+def test_patterns_are_found_across_the_parts_of_a_text(monkeypatch):
+    texts = np.random.default_rng(0).integers(0, 9, (3, 5000)).tolist()
+    whole = spacy_w2v.count_matrix(texts, "pair-pattern", min_count=1)
+    monkeypatch.setattr("spacy_w2v.methods.pair_pattern.BLOCKS_AT_ONCE", 1)
+    in_parts = spacy_w2v.count_matrix(texts, "pair-pattern", min_count=1)
+    assert (whole.matrix != in_parts.matrix).nnz == 0
+
+
+def test_subsampling_widens_a_window_by_no_more_than_it_thins():
+    text, keep = iter([np.array([0, 1, 1, 1, 1, 2, -1], np.int32)]), np.array([1, 0.5, 1], "f")
+    with counted(text, 3, np.ones(2), 1 << 20, 1, keep=keep) as counts:
+        (entries,) = counts.parts()
+    assert entries[entries["row"] == 0][["column", "value"]].tolist() == [(1, 1.75)]
+
+
+@pytest.mark.parametrize("dense", [True, False])
+def test_an_empty_row_or_column_gets_zeros_and_no_direction(monkeypatch, dense):
+    monkeypatch.setattr(svd, "DENSE_UP_TO", 1000 * dense)
+    matrix = np.random.default_rng(0).random((90, 70), np.float32)
+    matrix[7], matrix[:, 3] = 0, 0
+    left, _, right = svd.truncated_svd(csr_array(matrix), 4, 1)
+    assert [np.flatnonzero(~side.any(1)).tolist() for side in (left, right)] == [[7], [3]]

@@ -137,3 +137,8 @@ def test_a_wild_rate_is_an_error(planted, options, rate):
 def test_bad_combinations_are_refused_before_any_text_is_read(options, message):
     with pytest.raises(InputError, match=message):
         spacy_w2v.train("no such file", **options)
+
+
+def test_the_full_softmax_states_its_cost_for_all_epochs(planted, capsys):
+    spacy_w2v.train(planted, loss="softmax", dim=10, epochs=2, sample=0)
+    assert f"needs {6 * 21_000 * 2 * 54 * 10:.1e} operations" in capsys.readouterr().err

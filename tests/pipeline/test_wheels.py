@@ -14,6 +14,8 @@ from spacy.util import load_model_from_init_py
 
 import spacy_w2v
 from spacy_w2v import InputError, WordVectors
+from spacy_w2v.vectors.subwords import Subwords
+from spacy_w2v.vocab.hashing import Hashing
 from spacy_w2v.vocab.lexicon import Lexicon
 
 TEXT = "the king met McDonald in New York\nthe queen met Straße and POS"
@@ -204,3 +206,16 @@ def test_bad_names_and_other_peoples_wheels(vectors, tmp_path):
     zipfile.ZipFile(tmp_path / "en_vectors-1.0-py3-none-any.whl", "w").close()
     with pytest.raises(InputError, match="not written by spacy_w2v"):
         spacy_w2v.package(vectors, tmp_path, version="1.0")
+
+
+def test_the_version_follows_the_buckets_and_phrases_bring_their_code(tmp_path):
+    def named(value):
+        subwords = Subwords(Hashing(100, 3, 4), np.full((100, 1), value, np.float32))
+        bare = WordVectors([], np.zeros((0, 1)), subwords=subwords)
+        return spacy_w2v.package(bare, tmp_path).name
+
+    assert named(1) == named(1) != named(2)
+    phrased = WordVectors(Lexicon(["a b", "c", "d"], phrases=("a b",)), np.eye(3))
+    for vectors, has_code in (phrased, True), (WordVectors(["c"], np.eye(1)), False):
+        with zipfile.ZipFile(spacy_w2v.package(vectors, tmp_path)) as wheel:
+            assert ("en_vectors/runtime.py" in wheel.namelist()) == has_code

@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import spacy_w2v
 from spacy_w2v import InputError, WordVectors
+from spacy_w2v.report.charts import words_chart
 from spacy_w2v.report.projection import project
 
 TRICKY = ["</script>", "$x$", "<b>bold</b>", "a&amp;b", "{{ 7 }}", "<!--", "__proto__", "'\"\\"]
@@ -134,3 +135,19 @@ def test_the_report_works_offline_and_words_stay_text(browser, tmp_path):
     page.select_option("#set", index=1)
     expect(page.locator("#status")).to_have_text("$x$ is not on the map.")
     assert (page.locator("i, #found b b").count(), problems) == (0, [])
+
+
+def test_an_arrow_runs_from_one_word_to_just_short_of_the_other():
+    points = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, 0.4]])
+    spec = words_chart(["a", "b", "c"], points, ["", ""], {}, [(0, 1)], set())
+    (arrow,) = spec["layer"][1]["data"]["values"]
+    assert [arrow[end] for end in ("x", "y", "y2")] == pytest.approx([0, 0, 0], abs=1e-9)
+    assert 0.97 < arrow["x2"] < 1
+    assert (spec["width"], spec["height"]) == (720, 500)  # uncrowded, it does not grow
+
+
+def test_a_picture_without_a_path_is_saved_later(tmp_path):
+    vectors = WordVectors(["a", "b", "c"], np.eye(3))
+    saved = spacy_w2v.plot(vectors).save(tmp_path / "later.svg")
+    direct = spacy_w2v.plot(vectors, tmp_path / "direct.svg")
+    assert (saved, saved.read_bytes()) == (tmp_path / "later.svg", direct.read_bytes())

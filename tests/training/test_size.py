@@ -83,3 +83,17 @@ def test_weights_that_do_not_fit_are_refused_with_their_size(planted, tmp_path, 
     monkeypatch.setattr(capacity.shutil, "disk_usage", lambda _: usage)
     with pytest.raises(InputError, match=r"needs 0.4 MB, and its disk has 0.1 MB"):
         spacy_w2v.train(planted, tmp_path / "vectors", dim=1000)
+
+
+def test_memory_counts_both_tables_and_one_in_passing(monkeypatch):
+    settings = {"method": "skipgram", "backend": "numba", "device": "cpu", "dim": 100}
+    monkeypatch.setattr(capacity, "free_memory", lambda device: 0)
+    for more, ranks, size in (
+        ({}, 1, "1.2 GB"),
+        ({"method": "glove"}, 1, "2.4 GB"),
+        ({}, 2, "2.2 GB"),
+    ):
+        with pytest.raises(InputError, match=f"need {size} of memory on cpu"):
+            capacity.check_memory(settings | more, 10**6, 0, ranks)
+    with pytest.raises(InputError, match=r"lsa needs 2\.0 GB of memory for 100,000,000 tokens"):
+        capacity.check_memory(settings | {"method": "lsa"}, 1, 10**8, 1)

@@ -88,9 +88,7 @@ def test_integer_ids_stand_for_their_digits_in_every_call():
         vectors.most_similar([101, 102, 103])
 
 
-@pytest.mark.parametrize(
-    "texts", [[{"text": "boat"}], {"text": "boat"}, [[1.5]], [None], [b"boat"]]
-)
+@pytest.mark.parametrize("texts", [[{"text": "boat"}], {"text": "boat"}, [[1.5]], [1.5], [b"boat"]])
 def test_what_is_no_text_is_not_embedded(texts):
     with pytest.raises(InputError, match="is a string"):
         GAPS.embed(texts)

@@ -112,6 +112,7 @@ def test_measures_against_ratings(wordnet, write):
     expected = {"cosine": 1, "path": tied, "wup": tied, "lch": tied, "one-hot": tied}
     assert found.scores == pytest.approx(expected)
     assert [(one.first, one.second) for one in found.wordnet_closer] == [("car", "auto")]
+    assert (found.wordnet_closer[0].cosine, found.wordnet_closer[0].path) == (0.5, 0.75)
 
 
 def test_retrofitting_reaches_the_papers_fixed_point(wordnet):

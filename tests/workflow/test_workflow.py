@@ -337,3 +337,51 @@ def test_a_project_among_its_texts_does_not_read_itself(run, project, write):
     write("a.txt", TEXT)
     run("prepare", corpus=".")
     assert Corpus.open(project / "output/corpus").size == len(TEXT.split())
+
+
+def test_init_writes_nothing_beside_someone_elses_project(write):
+    theirs = write("p/project.yml", "title: mine")
+    with pytest.raises(InputError, match=r"project\.yml was not written by spacy_w2v"):
+        spacy_w2v.init(theirs.parent)
+    assert [*theirs.parent.iterdir()] == [theirs]
+
+
+def test_the_baseline_resumes_and_refuses_what_gensim_cannot_match(run, write, monkeypatch):
+    from spacy_w2v.backends.gensim import GensimKernel
+
+    run("train", corpus=str(write("a.txt", TEXT)), epochs=3, dim=4)
+    update, calls = GensimKernel.update, []
+
+    def stopping(*arguments):
+        calls.append(1)
+        if len(calls) == 3:
+            raise InputError("stopped")
+        return update(*arguments)
+
+    monkeypatch.setattr(GensimKernel, "update", stopping)
+    with pytest.raises(InputError, match="stopped"):
+        run("train-gensim", checkpoint_every=0)
+    assert "Wrote output/gensim" in run("train-gensim", resume="true")
+    assert len(calls) == 4
+    run("train", window=2)
+    with pytest.raises(InputError, match="differ in text or settings"):
+        run("compare")
+    with pytest.raises(InputError, match="baseline has no subwords"):
+        run("baseline", subwords="true")
+
+
+def test_init_copies_the_configs_and_keeps_edited_ones(write):
+    mine = write("p/configs/cbow.cfg", "[train]")
+    spacy_w2v.init(mine.parents[1])
+    assert {p.name for p in mine.parent.iterdir()} == {p.name for p in (ROOT / "configs").iterdir()}
+    assert mine.read_text() == "[train]"
+
+
+def test_encoding_is_that_of_the_labelled_texts_and_not_of_the_vectors(run, write, project):
+    rows = "text,label\n" + "é,a\nb,b\n" * 10
+    files = {
+        "vectors": write("v.txt", "é 0.5 0.5\nb 0.5 1.5\n"),
+        "labelled": write("l.csv", rows.encode("cp1252")),
+    }
+    run("labelled", encoding="cp1252", **{name: str(path) for name, path in files.items()})
+    assert spacy_w2v.load(project / "output/labelled/vectors").words == ["é", "b"]

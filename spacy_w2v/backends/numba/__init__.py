@@ -20,13 +20,13 @@ class Numba(Backend):
 
         job = model.job
         kernel = NumbaKernel(model.first_inputs(), model.rule, *paces_of(model), model.bags)
-        threads = min(job.workers, max(1, len(job.corpus.blocks) // 2))
+        threads = min(job.settings["workers"], max(1, len(job.corpus.blocks) // 2))
         return model.engine(kernel, job.corpus.streamed, BLOCKS, NumpyDraws, threads)
 
     def glove(self, job: Job, vectors: Table, sampler: CountSampler) -> Engine:
         from spacy_w2v.backends.numba.glove import NumbaGlove
 
-        threads = min(job.workers, -(-sampler.size // CPU_COUNTS))
+        threads = min(job.settings["workers"], -(-sampler.size // CPU_COUNTS))
         return Engine(NumbaGlove(vectors), sampler.divided(CPU_COUNTS, threads), threads)
 
 

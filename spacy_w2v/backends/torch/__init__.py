@@ -70,7 +70,7 @@ class Torch(Backend):
 def _use_threads(job: Job, is_large: bool) -> None:
     import torch
 
-    torch.set_num_threads(job.workers if is_large else 1)
+    torch.set_num_threads(job.settings["workers"] if is_large else 1)
 
 
 def _blocks_on(device: str, corpus: Corpus) -> Any:

@@ -40,7 +40,7 @@ def cooccurrences(job: Job, weights: Any) -> AbstractContextManager[Cooccurrence
     keep = keep_probabilities(job.counts, settings["sample"]) if settings["sample"] else None
     text, budget = kept_tokens(job.corpus, words), settings["memory"] << 20
     job.progress.stage("counting co-occurrences")
-    return counted(text, words, weights, budget, job.workers, job.scratch, keep)
+    return counted(text, words, weights, budget, job.settings["workers"], job.scratch, keep)
 
 
 @contextmanager

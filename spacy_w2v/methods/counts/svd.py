@@ -39,7 +39,7 @@ def check_width(dim: int, shape: tuple[int, int]) -> None:
 
 def factors(job: Job, matrix: csr_array | csc_array) -> tuple[Matrix, Matrix, Matrix]:
     job.progress.stage("factorising")
-    return truncated_svd(matrix, job.settings["dim"], job.workers)
+    return truncated_svd(matrix, job.settings["dim"], job.settings["workers"])
 
 
 def truncated_svd(
@@ -53,6 +53,8 @@ def truncated_svd(
     tall = (matrix.T if is_wide else matrix).tocsr()
     cuts = tall.indptr.searchsorted(np.linspace(0, tall.nnz, workers + 1)[1:-1]).tolist()
     parts = [tall[slice(*span)] for span in pairwise([0, *cuts, tall.shape[0]])]
+    is_empty = np.ones(size, bool)
+    is_empty[tall.indices] = False
     del tall
     with ThreadPoolExecutor(workers) as pool, threadpool_limits(1):  # idle BLAS threads spin
 
@@ -64,6 +66,7 @@ def truncated_svd(
             short = np.ascontiguousarray(np.linalg.eigh(whole)[1][:, -dim:], np.float32)
         else:
             short = _lanczos(gram, size, dim)
+        short[is_empty] = 0  # or rounding would give them a direction
         long = np.concatenate([*pool.map(lambda part: part @ short, parts)])
     values = np.sqrt(np.einsum("ij,ij->j", long, long, dtype=np.float64)).astype(np.float32)
     rank, order = int((values > SMALLEST * values.max()).sum()), np.argsort(-values)
