@@ -7,14 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli.options import (
-    Json,
-    Several,
-    TextEncoding,
-    Top,
-    WordNetPath,
-    reading_text,
-)
+from spacy_w2v.cli.options import Json, Several, TextEncoding, Top, WordNetPath, reading_text
 from spacy_w2v.cli.output import print_json, print_table, print_tables
 from spacy_w2v.report import tables
 from spacy_w2v.settings.declarations import among, checked

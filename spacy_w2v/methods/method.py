@@ -47,9 +47,12 @@ class Method:
     defaults: ClassVar[Defaults]  # of its settings, besides those that all methods have
     backends: tuple[BackendName, ...] = ("scipy",)  # the fastest first
     needs_neighbors = True  # whether it learns from words that stand together
-    has_matrix = True
     floats_per_weight = 1
     bytes_per_token = 0  # the least, if it holds the text in memory
+
+    @property
+    def has_matrix(self) -> bool:
+        return type(self).matrix is not Method.matrix
 
     def defaults_for(self, settings: Settings) -> Defaults:
         return self.defaults
@@ -96,7 +99,7 @@ class Method:
         raise NotImplementedError
 
     def matrix(self, job: Job) -> "CountMatrix":
-        """The weighted counts that it learns from, if it `has_matrix`."""
+        """The weighted counts that it learns from, if it has any."""
         raise NotImplementedError
 
 

@@ -56,7 +56,6 @@ SUBWORDS: Defaults = {
 
 class Word2VecMethod(Method):
     backends = ("triton", "numba", "torch", "gensim")
-    has_matrix = False
     is_cbow: bool
     by_loss: ClassVar[dict[Loss, Defaults]]  # what is added to `defaults`, or differs
 

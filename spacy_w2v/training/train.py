@@ -22,10 +22,7 @@ from spacy_w2v.io.progress import meter, note
 from spacy_w2v.methods.method import METHODS, Descent
 from spacy_w2v.settings.declarations import among, checked, declared, with_defaults
 from spacy_w2v.settings.signatures import shows_settings
-from spacy_w2v.settings.training import (
-    RunSettings,
-    TrainSettings,
-)
+from spacy_w2v.settings.training import RunSettings, TrainSettings
 from spacy_w2v.training.capacity import check_disk
 from spacy_w2v.training.checkpoints import Checkpointer
 from spacy_w2v.training.corpus_source import corpus_of
@@ -37,6 +34,8 @@ from spacy_w2v.training.plan import announce, asked_settings, planned
 from spacy_w2v.training.results import check_output, finished, save_or_rescue
 from spacy_w2v.training.warm_start import Start
 from spacy_w2v.vectors.record import Record
+
+INPUTS = [name for name, setting in declared(TrainSettings).items() if setting.is_path]
 
 
 @shows_settings
@@ -62,43 +61,36 @@ def train(
         progress: Show the settings and the progress on stderr.
         distributed: Under torchrun, train together with the other ranks.
     """
-    given, together = checked(TrainSettings, settings), distributed and launched()
-    source, run = (
-        chosen_source(source, texts),
+    given = checked(TrainSettings, settings)
+    run, source = (
         with_defaults(RunSettings, among(RunSettings, given)),
+        chosen_source(source, texts),
     )
+    together = distributed and launched()
+    leads = is_first_rank() or not together
     if run["resume"] and output is None:
         raise InputError("A checkpoint lies beside its output. To resume, give the output folder.")
     with ExitStack() as stack:
-        shown = stack.enter_context(
-            meter("starting", progress and (is_first_rank() or not together))
-        )
+        shown = stack.enter_context(meter("starting", progress and leads))
         asked, start = asked_settings(config, given)
         chosen, team = with_backend(asked, together), Team()
         if together:
             from spacy_w2v.training.distributed.ranks import joined
 
             team = stack.enter_context(joined(chosen["device"], chosen["workers"]))
-        folder = (
-            None
-            if output is None or team.rank
-            else OutputFolder(Path(output), VECTORS, run["force"])
-        )
-        checkpoints, scratch = Checkpointer(folder.path if folder else None, run), None
+        folder = scratch = None
+        if output is not None and leads:
+            folder = OutputFolder(Path(output), VECTORS, run["force"])
+        checkpoints = Checkpointer(folder.path if folder else None, run)
         stack.enter_context(checkpoints.watching())
         if folder:
-            paths = [
-                given.get(name) for name, one in declared(TrainSettings).items() if one.is_path
-            ]
-            check_output(folder, [source, config, asked.get("init"), *paths])
+            check_output(folder, [source, config, asked.get("init"), *map(given.get, INPUTS)])
             scratch = stack.enter_context(claiming(folder.path))
             checkpoints.check()
         # Work that an earlier release began goes on with that release's words and default.
-        is_old, old_sample = team.gathered((checkpoints.is_old, checkpoints.earlier.get("sample")))[
-            0
-        ]
-        if is_old:
-            chosen.setdefault("sample", old_sample)
+        is_old, earlier = team.gathered((checkpoints.is_old, checkpoints.earlier))[0]
+        if is_old and "sample" in earlier:
+            chosen.setdefault("sample", earlier["sample"])
         plain = is_old or bool(start and start.subwords and start.old.lexicon.plain)
         corpus = stack.enter_context(corpus_of(source, given, chosen, shown, start, scratch, plain))
         job = replace(planned(corpus, chosen, shown, start, team.size), scratch=scratch)

@@ -47,7 +47,7 @@ def chosen_source(source: Any, texts: Any) -> Any:
     is_array = hasattr(given, "__array__")
     if hasattr(given, "columns") or (is_array and np.shape(given)[1:] == (1,)):
         raise InputError("This is a whole table. Pass the column that holds the text.")
-    if texts is None and not is_array:
+    if texts is None and not (is_array and np.ndim(source) < 2):
         return source
     if isinstance(given, bytes | Mapping) or not (is_array or isinstance(given, Iterable)):
         raise InputError(f"texts must be strings, not {type(given).__name__!r}. {SHAPES}")

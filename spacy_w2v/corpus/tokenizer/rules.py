@@ -15,10 +15,7 @@ from unicodedata import normalize
 from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
-from spacy_w2v.corpus.tokenizer.affixes import (
-    faster_infix_finditer,
-    faster_suffix_search,
-)
+from spacy_w2v.corpus.tokenizer.affixes import faster_infix_finditer, faster_suffix_search
 from spacy_w2v.vocab.tokenization import BLOB
 
 Tokens = tuple[str, ...]
