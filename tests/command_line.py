@@ -5,7 +5,9 @@ import time
 
 from typer.testing import CliRunner
 
-from spacy_w2v.cli.app import app
+from spacy_w2v.cli.app import COMMANDS, new_app
+
+app = new_app(COMMANDS)
 
 GLOVE = "king 1.0 1.0\nman 1.0 0.0\nwoman -1.0 0.0\nqueen -1.0 1.0\n- 0.5 -2.0\n"
 

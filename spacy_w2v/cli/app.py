@@ -1,6 +1,7 @@
 """The app behind `spacy-w2v`, `python -m spacy_w2v` and `python -m spacy w2v`."""
 
 import gc
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -16,24 +17,30 @@ COMMANDS: list[Callable[..., Any]] = [
     *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out),
     *(queries.embed, queries.predict, queries.search),
     *(scores.evaluate, scores.wordnet, reports.plot, reports.report),
+    project.workflow,
 ]
 
-app = typer.Typer(
-    help="Train, convert, query and judge static word vectors, and package them for spaCy.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-for command in COMMANDS:
-    add_command(app, command)
-add_command(app, project.workflow, hidden=True)
+
+def new_app(commands: list[Callable[..., Any]]) -> typer.Typer:
+    app = typer.Typer(
+        help="Train, convert, query and judge static word vectors, and package them for spaCy.",
+        callback=lambda: None,  # so that even one command is called by its name
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for command in commands:
+        add_command(app, command, hidden=command is project.workflow)
+    return app
 
 
 def main(name: str | None = None) -> None:
-    """A command's objects mostly live until it ends, so looking for garbage is wasted time."""
+    """Only the command that is named is built. Its objects mostly live until it ends, so looking
+    for garbage is wasted time."""
     gc.set_threshold(500_000)
+    named = [one for one in COMMANDS if [one.__name__.replace("_", "-")] == sys.argv[1:2]]
     try:
-        app(prog_name=name)
+        new_app(named or COMMANDS)(prog_name=name)
     finally:
         gc.freeze()

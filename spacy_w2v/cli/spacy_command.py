@@ -2,6 +2,7 @@
 
 from spacy.cli import app as spacy_app
 
-from spacy_w2v.cli.app import app
+from spacy_w2v.cli.app import COMMANDS, new_app
 
+app = new_app(COMMANDS)
 spacy_app.add_typer(app, name="w2v")

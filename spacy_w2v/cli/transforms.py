@@ -32,12 +32,13 @@ def _opened(
     vectors: str, output: Path, settings: ConvertSettings, *inputs: Path | None
 ) -> tuple["WordVectors", "Destination"]:
     """The destination is checked before the vectors are read."""
+    from spacy_w2v.embeddings.load import load
     from spacy_w2v.formats.destination import Destination
 
     check_not_input(output, vectors, settings.get("vocabulary"), *inputs)
     how = with_defaults(WriteSettings, among(WriteSettings, settings))
     destination = Destination.of(output, how["to"], how["replace_spaces"], how["force"])
-    return spacy_w2v.load(vectors, **among(LoadSettings, settings)), destination
+    return load(vectors, **among(LoadSettings, settings)), destination
 
 
 def _before_and_after(before: Any, after: Any) -> Any:

@@ -183,7 +183,7 @@ def _without_codes(rows: list[Row], columns: list[int], least: int) -> list[int]
         numbers = [int(match[1]) for match in found if match]
         return len(numbers) == len(rows) > 1 and all(a < b for a, b in pairwise(numbers))
 
-    others = [column for column in columns if not is_code(column)]
+    others = [column for column in columns if len(columns) <= least or not is_code(column)]
     return others if len(others) >= least else columns
 
 
@@ -233,8 +233,10 @@ def _chosen(path: Path, rows: list[Row], wanted: str | None, of_words: int) -> l
 
 def _varied(rows: list[Row], columns: list[int], count: int) -> list[int]:
     """Leave out a leading column of tags or categories, which has few distinct cells."""
+    if len(columns) <= count:
+        return columns
     distinct = [len({row.cell(column) for row in rows}) for column in columns]
-    is_tag = len(columns) > count and distinct[0] < distinct[count] and distinct[0] == min(distinct)
+    is_tag = distinct[0] < distinct[count] and distinct[0] == min(distinct)
     return columns[1:] if is_tag and 3 * distinct[0] <= len(rows) else columns
 
 

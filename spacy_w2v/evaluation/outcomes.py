@@ -5,6 +5,7 @@ vocabulary limit, or with a vector of zeros, is not covered, except that subword
 any word of a pair.
 """
 
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -46,9 +47,8 @@ class Vocabulary:
 
     def outcomes(self, benchmark: Benchmark) -> Values:
         """Each pair's cosine, or 1 or 0 for a right or wrong answer; NaN where not covered."""
-        rows = np.array(
-            [[self.rows.get(self.fold(w), -1) for w in item] for item in benchmark.items]
-        )
+        row_of = cache(lambda word: self.rows.get(self.fold(word), -1))
+        rows = np.array([[*map(row_of, item)] for item in benchmark.items])
         covered, values = (rows >= 0).all(1), np.full(len(rows), np.nan)
         if isinstance(benchmark, Pairs):
             values[covered] = self.vectors.unit(rows[covered]).prod(1).sum(1)

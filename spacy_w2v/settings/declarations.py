@@ -11,8 +11,10 @@ import ast
 import inspect
 import math
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -77,7 +79,7 @@ def section(subject: str) -> Callable[[type[Section]], type[Section]]:
     """Declare a TypedDict's own keys as settings, which `--help` lists under the `subject`."""
 
     def declare(cls: type[Section]) -> type[Section]:
-        meanings = _meanings(cls)
+        meanings = _meanings(cls.__module__).get(cls.__name__, {})
         for name, setting in declared(cls).items():
             if not setting.subject:  # or it is inherited
                 setting.subject, setting.meaning = subject, meanings.get(name, "")
@@ -87,16 +89,22 @@ def section(subject: str) -> Callable[[type[Section]], type[Section]]:
     return declare
 
 
-def _meanings(cls: type) -> dict[str, str]:
-    """The string beneath each key, where editors look for a meaning. Only the source has it."""
+@cache
+def _meanings(module: str) -> dict[str, dict[str, str]]:
+    """For each class, the string beneath each key, where editors look for a meaning. Only the
+    source has it."""
     try:
-        tree: Any = ast.parse(inspect.getsource(cls))
+        tree: Any = ast.parse(inspect.getsource(sys.modules[module]))
     except OSError:  # in a frozen application
         return {}
     return {
-        ast.unparse(key.target): " ".join(beneath.value.value.split())
-        for key, beneath in pairwise(tree.body[0].body)
-        if isinstance(key, ast.AnnAssign)
+        cls.name: {
+            key.target.id: " ".join(beneath.value.value.split())
+            for key, beneath in pairwise(cls.body)
+            if hasattr(key, "annotation")
+        }
+        for cls in tree.body
+        if hasattr(cls, "bases")
     }
 
 

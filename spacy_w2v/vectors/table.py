@@ -191,10 +191,10 @@ class VectorTable:
     def vector(self, word: Word) -> Matrix:
         """A copy of the word's vector, even if the table gives it zeros."""
         key = checked_word(word)
-        if self.find(key) is None and self._composes(key):
+        if self.subwords and self.find(key) is None and self._composes(key):
             return self.composed([key])[0]
         row = self.lexicon.find(key)
-        return np.array(self._rows[self.row(key) if row is None else row])
+        return self._rows[self.row(key) if row is None else row].copy()
 
     def vectors_of(self, words: list[str]) -> Matrix:
         """`vector` for each word."""

@@ -139,7 +139,8 @@ def test_commands_import_spacy_only_if_they_need_it_and_never_torch(write, tmp_p
     write("v.txt", GLOVE)
     script = """
 import sys
-from spacy_w2v.cli.app import app
+from spacy_w2v.cli.app import COMMANDS, new_app
+app = new_app(COMMANDS)
 for commands in (["convert v.txt v.bin", "neighbors v.bin king", "evaluate v.bin"],
                  ["convert v.bin nlp --to spacy", "neighbors nlp king"]):
     for command in commands:

@@ -319,3 +319,8 @@ def test_a_floret_table_is_read_across_chunks_and_converts_with_a_vocabulary(wri
     assert spacy_w2v.load(table).subwords.table[:, 1].tolist() == [n + 0.5 for n in range(300)]
     with pytest.raises(InputError, match="list their own words"):
         spacy_w2v.convert(write("v", text()), tmp_path / "out.txt", vocabulary=write("w", "a"))
+
+
+def test_commas_in_a_key_are_no_decimal_commas(write):
+    vectors = spacy_w2v.load(write("v", "x 1,5 2,5 0.5 0.5\nb 0.5 1.5\nc 1.5 1.5\n"))
+    assert (vectors.words[0], vectors.dim) == ("x 1,5 2,5", 2)

@@ -85,7 +85,8 @@ def test_without_gensim_what_needs_it_says_so_and_the_rest_works(write, tmp_path
     script = """
 import sys
 sys.modules["gensim"] = None
-from spacy_w2v.cli.app import app
+from spacy_w2v.cli.app import COMMANDS, new_app
+app = new_app(COMMANDS)
 for command in ["evaluate v.txt", "convert v.txt v.kv", "train a.txt -o v --backend gensim",
                 "prune v.txt -o small --rows 3 --counts a.txt",
                 "report v.txt -o r.html --no-wordnet -q"]:

@@ -118,3 +118,9 @@ def test_leaving_out_a_pipelines_components_is_said(tmp_path):
     with pytest.warns(spacy_w2v.InputWarning, match="but not sentencizer"):
         spacy_w2v.package(spacy_w2v.load(tmp_path / "nlp").centered(), tmp_path)
     assert VECTORS.most_similar(nlp("king")[0]) == VECTORS.most_similar("king")
+
+
+def test_coverage_splits_by_the_model_even_for_vectors_of_plain_tokens():
+    vectors = spacy_w2v.train([["do", "n't", "go"]] * 3, dim=2, epochs=1)
+    assert spacy_w2v.check(vectors, texts="don't go").missing == [("don't", 1)]
+    assert spacy_w2v.check(vectors, texts="don't go", model=spacy.blank("en")).missing == []

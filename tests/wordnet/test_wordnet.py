@@ -154,3 +154,8 @@ def test_a_cycle_of_hypernyms_is_cut(wordnet, tmp_path):
     looped, other = reader.synset("restrain.v.01"), reader.synset("run.v.01")
     assert looped.hypernym_paths()
     assert 0 < looped.wup_similarity(other) < 1
+
+
+def test_a_file_that_is_no_archive_is_no_wordnet(write):
+    with pytest.raises(InputError, match=r"has no WordNet: data\.noun is missing"):
+        spacy_w2v.WordNet(write("wordnet.zip", "not found"))

@@ -15,13 +15,13 @@ from pathlib import Path
 from random import Random
 
 import pytest
+from command_line import app
 from planted import planted_texts
 from typer.testing import CliRunner
 from weasel.cli import run as runner
 
 import spacy_w2v
 from spacy_w2v import InputError
-from spacy_w2v.cli.app import app
 from spacy_w2v.corpus.store import Corpus
 
 ROOT = Path(__file__).parents[2]
@@ -385,3 +385,11 @@ def test_encoding_is_that_of_the_labelled_texts_and_not_of_the_vectors(run, writ
     }
     run("labelled", encoding="cp1252", **{name: str(path) for name, path in files.items()})
     assert spacy_w2v.load(project / "output/labelled/vectors").words == ["é", "b"]
+
+
+def test_a_corpus_whose_phrase_list_has_gone_is_not_taken_as_current(run, write):
+    listed = write("phrases.txt", "t0r0 topic0a")
+    run("prepare", corpus=str(write("a.txt", "t0r0 topic0a b")), phrase_list=str(listed))
+    listed.unlink()
+    with pytest.raises(InputError, match=r"phrases\.txt: No such file"):
+        run("prepare")
