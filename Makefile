@@ -1,8 +1,8 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN = $(VENV)/bin
-# Which torch to install; any release from 2.11 will do. A CPU build is a far smaller download.
-TORCH ?= torch==2.13.0
+# Which torch to install; any release from 2.11 will do.
+TORCH ?= torch
 
 .PHONY: demo test gpu
 
@@ -16,17 +16,16 @@ test: $(VENV)/.installed-test
 	$(BIN)/lint-imports
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-# Uses the host's own Python, which needs torch, Triton, numba, tqdm, filelock, psutil and
-# pytest but no spaCy.
+# Uses the host's own Python, from 3.12 on. docs/gpu.md lists what it needs, which is not spaCy.
+gpu: PYTHON = python3
 gpu:
 	$(if $(CORPUS),,$(error Name a text file, as in: make gpu CORPUS=text8))
-	$(PYTHON) -c "import sys, torch; torch.cuda.is_available() or sys.exit('torch finds no GPU.')"
-	$(PYTHON) -m pytest tests/backends tests/training/test_train.py tests/methods/test_methods.py
-	$(PYTHON) -m benchmarks.gpu "$(CORPUS)"
+	$(PYTHON) -m benchmarks.gpu "$(CORPUS)" $(if $(FULL_W2V),--full-w2v "$(FULL_W2V)")
 
-$(VENV)/.installed: pyproject.toml
+$(VENV)/.installed: pyproject.toml .python-version
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable .
+	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable ".[mediawiki]"
+	$(BIN)/python scripts/install_gensim.py
 	touch $@
 
 $(VENV)/.installed-test: $(VENV)/.installed

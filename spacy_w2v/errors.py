@@ -56,10 +56,9 @@ def warn(message: str) -> None:
 def require(package: str, user: str) -> Any:
     """The package's spec, which is found without importing it."""
     if (spec := find_spec(package)) is None:
-        raise NotInstalledError(
-            f"{user} needs {package}, which is not installed. Run `pip install {package}`, or if "
-            "it has no wheel for this Python, use Python 3.13"
-        )
+        remedy = "Run scripts/install_gensim.py from a clone, or take it from conda-forge."
+        remedy = remedy if package == "gensim" else f"Run `pip install {package}`."
+        raise NotInstalledError(f"{user} needs {package}, which is not installed. {remedy}")
     return spec
 
 

@@ -17,7 +17,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from types import get_original_bases
+from typing import Any, Literal, TypeVar, get_args, get_origin, is_typeddict
 
 from spacy_w2v.errors import InputError, suggestion
 from spacy_w2v.settings.gensim_names import KEYWORDS, translation
@@ -120,8 +121,13 @@ def _take_type(setting: Setting, hint: Any) -> None:
     setting.annotation = name if first is hint else f"{name} | None"
 
 
+@cache
 def declared(cls: type) -> dict[str, Setting]:
-    return {name: get_args(hint)[1] for name, hint in cls.__annotations__.items()}
+    """A subclass evaluates its bases' annotations anew, so their settings are asked of them."""
+    settings = {name: get_args(hint)[1] for name, hint in cls.__annotations__.items()}
+    for base in filter(is_typeddict, get_original_bases(cls)):
+        settings |= declared(base)
+    return settings
 
 
 def among(cls: type, values: Mapping[str, Any]) -> Any:
