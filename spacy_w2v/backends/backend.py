@@ -18,6 +18,7 @@ class Backend:
     name: str  # also that of the library
     is_cpu_only = True
     can_be_distributed = False
+    outruns_cpus = False  # on any GPU that suits it
     shares_our_tree = True  # of the hierarchical softmax
     fallback: BackendName | None = None  # for a device on which its kernels fail
 

@@ -10,12 +10,17 @@ As in the authors' program, AdaGrad sums the squares of steps, starting from 1:
 An epoch takes entries from all over the file of counts, in a new order.
 """
 
+import math
+import os
+from collections.abc import Callable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spacy_w2v.backends.batch import Array, Table
 from spacy_w2v.backends.cooccurrences import ENTRY, Cooccurrences
+from spacy_w2v.backends.draws import Draws, NumpyDraws
 from spacy_w2v.backends.sampler import block_order
 from spacy_w2v.corpus.store import Runs
 
@@ -59,9 +64,16 @@ class CountSampler:
     """A chunk is some runs of the file, of which it takes one entry from each in turn."""
 
     def __init__(self, counts: Cooccurrences, words: int, x_max: float, seed: int) -> None:
-        self.x_max, self.seed, self.size = x_max, seed, counts.size
+        self.x_max, self.seed, self.size, self.path = x_max, seed, counts.size, counts.path
         self.has_zeros = _share_seen(counts, words) < LEAST_SEEN
-        self.runs = Runs(counts.path, ENTRY, min(LONGEST_RUN, max(1, counts.size // FEWEST_RUNS)))
+        self.length = min(LONGEST_RUN, max(1, counts.size // FEWEST_RUNS))
+        self.runs: Any = Runs(counts.path, np.dtype("<i4"), 3 * self.length)
+        self.draws: Callable[[tuple[int, ...]], Draws] = NumpyDraws
+
+    def mapped(self) -> NDArray[np.int32]:
+        """The runs as a memory map, for which the file's last run is filled up with zeros."""
+        os.truncate(self.path, len(self.runs) * self.length * ENTRY.itemsize)
+        return np.asarray(np.memmap(self.path, "<i4", "r")).reshape(len(self.runs), -1)
 
     def divided(self, entries: int, threads: int = 1) -> Self:
         """Cut an epoch into chunks of at most so many entries, as many for each thread."""
@@ -69,16 +81,18 @@ class CountSampler:
         return self
 
     def batch(self, epoch: int, chunk: int) -> Counts:
+        draw = self.draws((self.seed, epoch, chunk))
         chosen = block_order(self.seed, epoch, len(self.runs))[chunk :: self.chunks]
-        runs = self.runs[chosen]
-        rows, columns, values = (runs[name].T.ravel() for name in ("row", "column", "value"))
+        xp, runs = draw.xp, self.runs[chosen]
+        rows, columns, values = (runs[:, field::3].T.flatten() for field in range(3))
+        values = values.view(xp.float32)
         if len(self.runs) - 1 in chosen:  # the last run may be short
             rows, columns, values = (array[values > 0] for array in (rows, columns, values))
-        logs = np.log(values)
-        weights = np.exp(WEIGHT_POWER * np.minimum(logs - np.float32(np.log(self.x_max)), 0))
+        logs = xp.log(values)
+        weights = xp.exp(WEIGHT_POWER * (logs - math.log(self.x_max)).clip(max=0))
         seen = Counts(rows, columns, logs, weights)
         if not self.has_zeros:
             return seen
-        others = np.random.default_rng((self.seed, epoch, chunk)).permutation(columns)
-        unseen = Counts(rows, others, np.full_like(logs, np.log(UNSEEN)), weights)
-        return Counts(*(np.stack(pair, 1).ravel() for pair in zip(seen, unseen, strict=True)))
+        others = draw.take(columns, draw.permutation(len(columns)))
+        unseen = Counts(rows, others, xp.full_like(logs, math.log(UNSEEN)), weights)
+        return Counts(*(xp.stack(pair, 1).ravel() for pair in zip(seen, unseen, strict=True)))

@@ -2,6 +2,7 @@
 
 import math
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from spacy_w2v.errors import InputError
@@ -24,6 +25,26 @@ def has_gpu() -> bool:
     import torch
 
     return torch.cuda.is_available()
+
+
+def best_gpu() -> str | None:
+    """The card that the caller has made current; or else, of those that torch can run on, the
+    largest that is at least half free, or failing that the freest."""
+    if not has_gpu():
+        return None
+    import torch
+
+    size, free = torch.cuda.get_device_properties, {}
+    numbers = [torch.cuda.current_device()]
+    if numbers == [0]:
+        numbers = sorted(range(torch.cuda.device_count()), key=lambda n: -size(n).total_memory)
+    for number in numbers:  # each that is tried takes time and memory
+        with suppress(InputError):
+            check_device(device := f"cuda:{number}")
+            free[device] = free_memory(device)
+            if free[device] >= size(number).total_memory / 2:
+                return device
+    return max(free, key=free.__getitem__, default=None)
 
 
 def check_device(device: str) -> None:

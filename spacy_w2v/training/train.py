@@ -26,7 +26,7 @@ from spacy_w2v.settings.training import RunSettings, TrainSettings
 from spacy_w2v.training.capacity import check_disk
 from spacy_w2v.training.checkpoints import Checkpointer
 from spacy_w2v.training.corpus_source import corpus_of
-from spacy_w2v.training.devices import with_backend
+from spacy_w2v.training.devices import is_worth_a_gpu, with_backend
 from spacy_w2v.training.distributed.team import Team
 from spacy_w2v.training.identity import Identity, differences, identity_of
 from spacy_w2v.training.loop import descend
@@ -93,6 +93,11 @@ def train(
             chosen.setdefault("sample", earlier["sample"])
         plain = is_old or bool(start and start.subwords and start.old.lexicon.plain)
         corpus = stack.enter_context(corpus_of(source, given, chosen, shown, start, scratch, plain))
+        is_large = is_worth_a_gpu(METHODS[chosen["method"]].completed(chosen, corpus), corpus.size)
+        # A run goes on with the back end that `auto` gave it.
+        is_kept = asked["backend"] == "auto" and run["resume"] and "backend" in earlier
+        wanted = asked | {"backend": earlier["backend"]} if is_kept else asked
+        chosen |= with_backend(wanted, together, is_large)
         job = replace(planned(corpus, chosen, shown, start, team.size), scratch=scratch)
         try:
             return _trained(job, team, checkpoints, start, folder)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_w2v.host.machine import check_device, has_gpu
+from spacy_w2v.host.machine import best_gpu, check_device
 from spacy_w2v.vectors.matrix import Matrix
 
 # (terms, cosines) in one matrix product. On a CPU the cosines should stay in the cache.
@@ -35,22 +35,20 @@ def nearest(
     device, or None to take a GPU if there is one and the work would repay it.
     """
     if device is None:
-        device = "cuda" if len(matrix) * terms.size >= WORTH_A_GPU and has_gpu() else "cpu"
-    if device == "cpu":
-        move, candidates, (most_terms, most_cosines) = np.asarray, _above_floor, CPU_TILE
-    else:
-        check_device(device)
-        move, candidates, (most_terms, most_cosines) = _mover(device), _top, GPU_TILE
+        device = (len(matrix) * terms.size >= WORTH_A_GPU and best_gpu()) or "cpu"
+    if device != "cpu":
+        return _on_device(matrix, norms, terms, count, score, device)
+    most_terms, most_cosines = CPU_TILE
     found, queries = [], max(1, most_terms // terms.shape[1])
     for start in range(0, len(terms), queries):
         some = terms[start : start + queries]
-        flat, best = move(some.reshape(-1, matrix.shape[1])), None
+        flat, best = some.reshape(-1, matrix.shape[1]), None
         step = max(most_cosines // len(flat), count)
         for first in range(0, len(matrix), step):
-            cosines = flat @ move(matrix[first : first + step]).T
-            cosines /= move(norms[first : first + step])
+            cosines = flat @ np.asarray(matrix[first : first + step]).T
+            cosines /= norms[first : first + step]
             scores = score(cosines.reshape(*some.shape[:2], -1))
-            owners, columns, values = candidates(scores, count, best)
+            owners, columns, values = _above_floor(scores, count, best)
             best = _merged(best, owners, first + columns, values, len(some), count)
         assert best is not None
         found.append(best)
@@ -75,16 +73,31 @@ def _above_floor(scores: Matrix, count: int, best: Found | None) -> tuple[Any, A
     return owners, columns, scores[owners, columns]
 
 
-def _top(scores: Any, count: int, best: Found | None) -> tuple[Any, Any, Any]:
-    values, columns = scores.topk(min(count, scores.shape[1]))
-    owners = np.arange(len(scores)).repeat(columns.shape[1])
-    return owners, columns.cpu().numpy().ravel(), values.cpu().numpy().ravel()
-
-
-def _mover(device: Any) -> Any:
+def _on_device(
+    matrix: Matrix, norms: Matrix, terms: Matrix, count: int, score: Scorer, device: Any
+) -> Found:
+    """Each row is sent once, and the best so far stay there until the end."""
     import torch
 
-    return lambda array: torch.tensor(array, device=device)
+    check_device(device)
+    most_terms, most_cosines = GPU_TILE
+    groups = torch.tensor(terms, device=device).split(max(1, most_terms // terms.shape[1]))
+    step = max(
+        min(most_cosines // len(groups[0].flatten(0, 1)), most_cosines // terms.shape[2]), count
+    )
+    best = [(some.new_empty(len(some), 0).long(), some.new_empty(len(some), 0)) for some in groups]
+    for first in range(0, len(matrix), step):
+        part = torch.tensor(matrix[first : first + step], device=device)
+        part /= torch.tensor(norms[first : first + step], device=device)[:, None]
+        for number, some in enumerate(groups):
+            values, columns = score(some @ part.T).topk(min(count, len(part)))
+            rows = torch.cat([best[number][0], first + columns], 1)
+            values, order = torch.cat([best[number][1], values], 1).sort(
+                descending=True, stable=True
+            )
+            best[number] = rows.gather(1, order[:, :count]), values[:, :count]
+    rows, scores = (torch.cat(parts).cpu().numpy() for parts in zip(*best, strict=True))
+    return rows, scores
 
 
 def _merged(

@@ -212,18 +212,18 @@ def test_numba_slows_a_tile_that_one_word_crowds(cbow):
     assert_same(changes[1], (changes[0][0] * 2 / 32, changes[0][1]), 1e-2)
 
 
-def triton_pair(dim, rule, shared=64, exact=True, bags=None, **shape):
+def triton_pair(dim, rule, shared=64, bags=None, **shape):
     from spacy_w2v.backends.triton.word2vec import TritonKernel
 
     tables = random_tables(dim, 300)
-    kernel = TritonKernel(tables[0], rule, DEVICE, 130, bags, exact=exact)
+    kernel = TritonKernel(tables[0], rule, DEVICE, 130, bags)
     batch = random_batch(rule, kernel.tiling.tile, shared, rows=300, **shape)  # two steps
     expected = reference_change(
         tables, rule, kernel.tiling, batch, 130, clip=kernel.clip, bags=bags
     )
     found = change(kernel, tables, batch, 0.1)
     assert not kernel.sums.any()
-    assert not kernel.words.sums.any()
+    assert not kernel.words[1].any()
     return found, expected
 
 
@@ -231,7 +231,7 @@ def triton_pair(dim, rule, shared=64, exact=True, bags=None, **shape):
 @both_models
 @pytest.mark.parametrize("dim", [1, 50, 127, 300, 1024])
 def test_triton_matches_reference_at_any_width(cbow, dim):
-    assert_same(*triton_pair(dim, Rule(cbow, 5, 5)), 1e-4)
+    assert_same(*triton_pair(dim, Rule(cbow, 5, 5)), 3e-3)
 
 
 @needs_triton
@@ -240,13 +240,7 @@ def test_triton_matches_reference_at_any_width(cbow, dim):
     ("window", "longest", "shared"), [(16, 40, 64), (5, 30, 128), (40, 90, 128), (99, 3, 64)]
 )
 def test_triton_matches_reference_at_any_window(cbow, window, longest, shared):
-    assert_same(*triton_pair(20, Rule(cbow, window, 3), shared, longest=longest), 1e-4)
-
-
-@needs_triton
-@both_models
-def test_triton_with_half_precision_operands_stays_close(cbow):
-    assert_same(*triton_pair(100, Rule(cbow, 5, 5), exact=False), 1e-2)
+    assert_same(*triton_pair(20, Rule(cbow, window, 3), shared, longest=longest), 3e-3)
 
 
 @both_models
@@ -260,4 +254,4 @@ def test_numba_matches_reference_with_subwords(cbow, dim, loss):
 @needs_triton
 @pytest.mark.parametrize(("cbow", "dim"), [(False, 1), (False, 300), (True, 50)])
 def test_triton_matches_reference_with_subwords(cbow, dim):
-    assert_same(*triton_pair(dim, Rule(cbow, 5, 5), bags=random_bags(300), tiles=2), 1e-4)
+    assert_same(*triton_pair(dim, Rule(cbow, 5, 5), bags=random_bags(300), tiles=2), 3e-3)

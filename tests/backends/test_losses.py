@@ -87,7 +87,7 @@ def test_numba_matches_reference(cbow, loss, dim, window, rows):
 @in_kernels
 @pytest.mark.parametrize(("dim", "window"), [(1, 5), (50, 40)])
 def test_triton_matches_reference(cbow, loss, dim, window):
-    assert_same(*triton_pair(dim, Rule(cbow, window, 20, loss), 20, longest=60), 1e-4)
+    assert_same(*triton_pair(dim, Rule(cbow, window, 20, loss), 20, longest=60), 3e-3)
 
 
 def random_counts(count=60, rows=9):

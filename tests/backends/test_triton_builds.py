@@ -11,18 +11,20 @@ SHARED_KB = {75: 64, 80: 99, 90: 227}  # for each block; sm_86 has the least of 
 
 
 @pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
-def test_kernels_build_within_each_gpus_shared_memory():
-    script = Path(__file__).with_name("compile_triton.py")
-    environment = os.environ | {"TRITON_INTERPRET": "0"}
+def test_kernels_build_within_each_gpus_means():
+    """Each in a process of its own, because Triton's interpreter is chosen at import."""
+    command = [sys.executable, "-m", "benchmarks.compiled", "--json", "--capability"]
+    where = {"env": os.environ | {"TRITON_INTERPRET": "0"}, "cwd": Path(__file__).parents[2]}
     builds = {
-        capability: subprocess.Popen(
-            [sys.executable, script, str(capability)], env=environment, stdout=subprocess.PIPE
-        )
+        capability: subprocess.Popen([*command, str(capability)], stdout=subprocess.PIPE, **where)
         for capability in SHARED_KB
     }
-    for capability, build in builds.items():
-        output, _ = build.communicate()
-        assert build.returncode == 0
-        sizes = json.loads(output)
-        assert len(sizes) == 18
-        assert max(sizes.values()) <= SHARED_KB[capability] * 1024, (capability, sizes)
+    figures = {
+        capability: json.loads(build.communicate()[0]) for capability, build in builds.items()
+    }
+    for capability, launches in figures.items():
+        assert len(launches) == 22
+        assert max(one["shared"] for one in launches.values()) <= SHARED_KB[capability] * 1024
+    skipgram = figures[90]["skipgram, 1: sum_gradients"]
+    assert skipgram["spilled"] == 0
+    assert 500 < skipgram["instructions"] < 3000

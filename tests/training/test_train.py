@@ -13,8 +13,6 @@ from planted import ROLES, TOPICS, planted_texts
 
 import spacy_w2v
 from spacy_w2v import InputError
-from spacy_w2v.backends.backend import BACKENDS
-from spacy_w2v.host.machine import has_gpu
 
 
 @both_models
@@ -108,24 +106,11 @@ def test_triton_takes_the_steps_that_torch_takes(method):
     assert by_triton.losses == pytest.approx(by_torch.losses, rel=1e-3)
 
 
-@pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
-def test_a_triton_build_that_is_wrong_is_not_trained_with(monkeypatch, capsys):
-    from spacy_w2v.backends.triton.word2vec import TritonKernel
-
-    step = TritonKernel.step
-    monkeypatch.setattr(TritonKernel, "step", lambda k, b, rate, t: step(k, b, 0.9 * rate, t))
-    with pytest.raises(InputError, match=r"differ from the reference.*--backend torch"):
-        spacy_w2v.train(planted_texts(50), backend="triton", dim=8)
-    monkeypatch.setattr(BACKENDS["triton"], "suits", lambda device: True)
-    assert spacy_w2v.train(planted_texts(50), dim=8, epochs=1).settings["backend"] == "torch"
-    assert "Training with torch instead" in capsys.readouterr().err
-
-
 def test_unset_settings_are_derived_and_printed(capsys):
     vectors = spacy_w2v.train(planted_texts(100), dim=8)
     printed = capsys.readouterr()
     assert printed.out == ""
-    assert f"backend={'triton' if has_gpu() else 'numba'}" in printed.err
+    assert "backend=numba" in printed.err
     assert "words/s, loss" in printed.err
     assert None not in vectors.settings.values()
     assert (vectors.settings["min_count"], vectors.settings["epochs"]) == (1, 100)
@@ -217,7 +202,6 @@ def test_texts_of_one_word_teach_nothing():
         spacy_w2v.train([["a"], ["b"]] * 10)
 
 
-@pytest.mark.skipif(has_gpu(), reason="a GPU host trains with torch")
 @needs_gensim
 def test_training_and_scoring_need_no_heavy_library_and_no_second_compile(planted):
     spacy_w2v.train(planted, epochs=1)

@@ -2,24 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from spacy_w2v.backends.backend import Backend
 from spacy_w2v.backends.batch import Table
 from spacy_w2v.backends.draws import TorchDraws
-from spacy_w2v.backends.engine import Engine, assign
+from spacy_w2v.backends.engine import Engine
 from spacy_w2v.backends.glove import GPU_COUNTS, CountSampler
 from spacy_w2v.backends.job import Job
 from spacy_w2v.backends.word2vec import Word2Vec
-from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.errors import InputError
-from spacy_w2v.host.machine import free_memory
 
 # Blocks in a chunk: enough to keep the device busy, but few where each takes long.
 CPU_BLOCKS, GPU_BLOCKS, SOFTMAX_BLOCKS = 512, 4096, 64
+LARGE_CARD = 24e9  # bytes; drawing whole chunks ahead takes about a tenth of it
 # A synchronous step sees stale weights, so quality falls with too few steps in an epoch.
-STEPS_PER_EPOCH, SMALLEST_STEP, LARGEST_STEP = 160, 256, 65_536
+STEPS_PER_EPOCH, SMALLEST_STEP, LARGEST_STEP = 160, 256, 1 << 18
 GLOVE_STEPS, SMALLEST_GLOVE_STEP, LARGEST_GLOVE_STEP = 1000, 64, 1 << 18
 SMALLEST_THREADED_STEP = 4096  # below this, torch's threads only wait for each other
 
@@ -55,16 +55,29 @@ class Torch(Backend):
         step = min(max(int(job.kept.sum() / STEPS_PER_EPOCH), SMALLEST_STEP), LARGEST_STEP)
         _use_threads(job, is_full or step >= SMALLEST_THREADED_STEP)
         kernel = self.kernels()[0](model.first_inputs(), model.rule, device, step, model.bags)
-        on_gpu = device.startswith("cuda")
-        blocks = _blocks_on(device, job.corpus) if on_gpu else job.corpus.streamed
-        size = SOFTMAX_BLOCKS if is_full else GPU_BLOCKS if on_gpu else CPU_BLOCKS
-        return model.engine(kernel, blocks, size, partial(TorchDraws, device=device))
+        draws, size = partial(TorchDraws, device=device), SOFTMAX_BLOCKS if is_full else None
+        if not device.startswith("cuda"):
+            return model.engine(kernel, job.corpus.streamed, size or CPU_BLOCKS, draws)
+        from spacy_w2v.backends.torch.feeding import DeviceRuns
+
+        blocks = DeviceRuns(job.corpus.blocks, device)
+        return _reading_ahead(
+            model.engine(kernel, blocks, size or _gpu_share(GPU_BLOCKS, device), draws), job
+        )
 
     def glove(self, job: Job, vectors: Table, sampler: CountSampler) -> Engine:
         step = min(max(sampler.size // GLOVE_STEPS, SMALLEST_GLOVE_STEP), LARGEST_GLOVE_STEP)
         _use_threads(job, step >= SMALLEST_THREADED_STEP)
         kernel = self.kernels()[1](vectors, job.settings["device"], step)
-        return Engine(kernel, sampler.divided(GPU_COUNTS))
+        if not (device := job.settings["device"]).startswith("cuda"):
+            return Engine(kernel, sampler.divided(GPU_COUNTS))
+        from spacy_w2v.backends.torch.feeding import DeviceRuns
+
+        sampler.runs = DeviceRuns(sampler.mapped(), device)
+        sampler.draws = partial(TorchDraws, device=device)
+        return _reading_ahead(
+            Engine(kernel, sampler.divided(_gpu_share(2 * GPU_COUNTS, device))), job
+        )
 
 
 def _use_threads(job: Job, is_large: bool) -> None:
@@ -73,17 +86,18 @@ def _use_threads(job: Job, is_large: bool) -> None:
     torch.set_num_threads(job.settings["workers"] if is_large else 1)
 
 
-def _blocks_on(device: str, corpus: Corpus) -> Any:
-    """The corpus in a GPU's memory if there is ample room, and else read from the disk."""
+def _gpu_share(size: int, device: str) -> int:
+    """A chunk's size, cut down for a small card."""
     import torch
 
-    if corpus.blocks.nbytes >= free_memory(device) / 3:
-        return corpus.streamed
-    blocks = torch.empty(corpus.blocks.shape, dtype=torch.int32, device=device)
-    for first in range(0, len(blocks), GPU_BLOCKS):
-        part = slice(first, first + GPU_BLOCKS)
-        assign(blocks, corpus.streamed[range(len(blocks))[part]], part)
-    return blocks
+    return int(size * min(1, torch.cuda.get_device_properties(device).total_memory / LARGE_CARD))
+
+
+def _reading_ahead(engine: Engine, job: Job) -> Engine:
+    from spacy_w2v.backends.torch.feeding import ReadAhead
+
+    device, epochs = job.settings["device"], job.settings["epochs"]
+    return replace(engine, sampler=ReadAhead(engine.sampler, device, epochs, job.ranks))
 
 
 BACKEND = Torch()

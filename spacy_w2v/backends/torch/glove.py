@@ -17,7 +17,7 @@ class TorchGlove:
 
     def update(self, batch: Counts, first_rate: float, last_rate: float) -> tuple[float, float]:
         device, count = self.weights.device, len(batch.rows)
-        arrays = [torch.from_numpy(array).to(device).split(self.entries) for array in batch]
+        arrays = [torch.as_tensor(array, device=device).split(self.entries) for array in batch]
         rates = torch.from_numpy(column_rates(first_rate, self.dim)).to(device)
         losses = self.weights.new_zeros(count)
         for *some, loss in zip(*arrays, losses.split(self.entries), strict=True):

@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy_w2v.backends.batch import Table
 from spacy_w2v.backends.engine import Engine
-from spacy_w2v.backends.glove import CPU_COUNTS, CountSampler
+from spacy_w2v.backends.glove import CountSampler
 from spacy_w2v.backends.job import Job
 from spacy_w2v.backends.torch import Torch
 from spacy_w2v.backends.word2vec import Word2Vec
@@ -15,7 +15,7 @@ OLDEST_GPU = (7, 5)
 
 
 class Triton(Torch):
-    name, fallback = "triton", "torch"
+    name, fallback, outruns_cpus = "triton", "torch", True
 
     def suits(self, device: str) -> bool:
         if not device.startswith("cuda"):
@@ -33,8 +33,8 @@ class Triton(Torch):
             )
 
     def spare_bytes(self, weights: int, outputs: int, has_subwords: bool) -> int:
-        """The summed gradients, and with subwords the words' means and their sums."""
-        return weights + 2 * outputs * has_subwords
+        """The summed gradients and the float16 copy, and with subwords the same for the words."""
+        return (weights + outputs * has_subwords) * 3 // 2
 
     def kernels(self) -> tuple[Any, Any]:
         from spacy_w2v.backends.triton.glove import TritonGlove
@@ -43,19 +43,20 @@ class Triton(Torch):
         return TritonKernel, TritonGlove
 
     def word2vec(self, model: Word2Vec) -> Engine:
-        from spacy_w2v.backends.triton.self_test import check_triton
+        from spacy_w2v.backends.triton.self_test import sound_variant
+        from spacy_w2v.backends.triton.variants import variants_for
 
-        engine, settings = super().word2vec(model), model.job.settings
-        batch = engine.sampler.batch(0, 0)
-        check_triton(batch, model.rule, settings["dim"], settings["device"], bool(model.bags))
+        engine: Any = super().word2vec(model)
+        kernel, batch = engine.kernel, engine.sampler.batch(0, 0)
+        kernel.variant = sound_variant(variants_for(kernel, batch), kernel, batch)
         return engine
 
     def glove(self, job: Job, vectors: Table, sampler: CountSampler) -> Engine:
-        from spacy_w2v.backends.triton.self_test import check_triton_glove
+        from spacy_w2v.backends.triton.self_test import check_glove
 
-        batch = sampler.divided(CPU_COUNTS).batch(0, 0)
-        check_triton_glove(batch, job.settings["dim"], job.settings["device"])
-        return super().glove(job, vectors, sampler)
+        engine = super().glove(job, vectors, sampler)
+        check_glove(engine.sampler.batch(0, 0), job.settings["dim"], job.settings["device"])
+        return engine
 
 
 BACKEND = Triton()

@@ -9,18 +9,19 @@ import triton.language as tl
 from spacy_w2v.backends.batch import Table
 from spacy_w2v.backends.glove import Counts
 from spacy_w2v.backends.torch.glove import TorchGlove
-from spacy_w2v.backends.triton.rows import add_rows, read_rows, stamped_cells
-from spacy_w2v.backends.triton.word2vec import APPLY_FLOATS, LAUNCH
+from spacy_w2v.backends.triton.rows import Touched, add_rows, read_rows, write_rows
+
+FLOATS = 2048  # of the rows that a program has at once
 
 
 @triton.jit(
-    do_not_specialize=["count", "words", "stamp"],
+    do_not_specialize=["count", "words"],
     do_not_specialize_on_alignment=["rows", "others", "logs", "factors", "losses"],
 )
 def sum_errors(
     weights: tl.tensor,
     sums: tl.tensor,
-    stamps: tl.tensor,
+    marks: tl.tensor,
     rows: tl.tensor,
     others: tl.tensor,
     logs: tl.tensor,
@@ -28,68 +29,84 @@ def sum_errors(
     losses: tl.tensor,
     count: tl.int32,
     words: tl.int32,
-    stamp: tl.int32,
-    DIM: tl.constexpr,
+    WIDTH: tl.constexpr,
     ROWS: tl.constexpr,
     COLUMNS: tl.constexpr,
 ) -> None:
     """The contexts' rows follow the `words` rows of the words."""
     entries, columns = tl.program_id(0) * ROWS + tl.arange(0, ROWS), tl.arange(0, COLUMNS)
     live = entries < count
-    i = tl.load(rows + entries, live, other=0).to(tl.int64)
-    j = tl.load(others + entries, live, other=0).to(tl.int64) + words
-    word = read_rows(weights, i, live, columns, DIM)
-    context = read_rows(weights, j, live, columns, DIM)
+    i = tl.load(rows + entries, live, other=0)
+    j = tl.load(others + entries, live, other=0) + words
+    word, context = read_rows(weights, i, columns, WIDTH), read_rows(weights, j, columns, WIDTH)
     misses = tl.sum(word * context, 1) - tl.load(logs + entries, live, other=0.0)
     errors = tl.load(factors + entries, live, other=0.0) * misses
     tl.store(losses + entries, errors * misses * 0.5, live)
-    add_rows(sums, i, live, columns, errors[:, None] * context, DIM)
-    add_rows(sums, j, live, columns, errors[:, None] * word, DIM)
-    tl.store(stamps + i, stamp, live)
-    tl.store(stamps + j, stamp, live)
+    add_rows(sums, i, live, columns, errors[:, None] * context, WIDTH)
+    add_rows(sums, j, live, columns, errors[:, None] * word, WIDTH)
+    tl.store(marks + i, 1, live)
+    tl.store(marks + j, 1, live)
 
 
-@triton.jit(do_not_specialize=["words", "stamp"])
+@triton.jit(do_not_specialize=["turn", "words"])
 def apply_adagrad(
     weights: tl.tensor,
     sums: tl.tensor,
-    stamps: tl.tensor,
     squares: tl.tensor,
     rates: tl.tensor,
+    listed: tl.tensor,
+    counts: tl.tensor,
+    turn: tl.int32,
     words: tl.int32,
-    stamp: tl.int32,
-    DIM: tl.constexpr,
+    WIDTH: tl.constexpr,
     ROWS: tl.constexpr,
     COLUMNS: tl.constexpr,
 ) -> None:
-    cells, mask = stamped_cells(stamps, 2 * words, stamp, DIM, ROWS, COLUMNS)
-    own_rates = rates + (cells // DIM >= words) * DIM + tl.arange(0, COLUMNS)[None, :]
-    steps = tl.load(sums + cells, mask, other=0.0) * tl.load(own_rates, mask, other=0.0)
-    total = tl.load(squares + cells, mask, other=1.0) + steps * steps
-    tl.store(squares + cells, total, mask)
-    tl.store(weights + cells, tl.load(weights + cells, mask) - steps / tl.sqrt(total), mask)
-    tl.store(sums + cells, tl.zeros_like(steps), mask)
+    """Apply and clear the sums of the listed rows."""
+    columns, count = tl.arange(0, COLUMNS), tl.load(counts + turn)
+    first = tl.program_id(0) * ROWS
+    while first < count:
+        places = first + tl.arange(0, ROWS)
+        live = places < count
+        rows = tl.load(listed + places, live, other=0)
+        steps = read_rows(sums, rows, columns, WIDTH)
+        steps *= read_rows(rates, rows >= words, columns, WIDTH)
+        total = read_rows(squares, rows, columns, WIDTH) + steps * steps
+        new = read_rows(weights, rows, columns, WIDTH) - steps * tl.rsqrt(tl.maximum(total, 1.0))
+        write_rows(squares, rows, live, columns, total, WIDTH)
+        write_rows(weights, rows, live, columns, new, WIDTH)
+        write_rows(sums, rows, live, columns, tl.zeros_like(steps), WIDTH)
+        first += tl.num_programs(0) * ROWS
 
 
 class TritonGlove(TorchGlove):
     def __init__(self, vectors: Table, device: str, step: int) -> None:
         super().__init__(vectors, device, step)
         self.sums = torch.zeros_like(self.weights)
-        self.stamps = self.weights.new_zeros(self.weights.shape[:2], dtype=torch.int32)
-        self.stamp = 0
+        self.touched = Touched(2 * vectors.shape[1], self.weights.device)
 
     def step(self, batch: Counts, rates: torch.Tensor, losses: torch.Tensor) -> None:
-        self.stamp += 1
         with torch.cuda.device_of(self.weights):
-            for kernel, grid, arguments in self.launches(batch, rates, losses):
-                kernel[grid](*arguments, **LAUNCH)
+            for kernel, grid, arguments, options in self.launches(batch, rates, losses):
+                kernel[grid](*arguments, **options, enable_fp_fusion=True)
 
     def launches(self, batch: Counts, rates: torch.Tensor, losses: torch.Tensor) -> list[Any]:
-        (_, words, width), count = self.weights.shape, len(losses)
+        (_, words, width), count, touched = self.weights.shape, len(losses), self.touched
         padded = 1 << (width - 1).bit_length()
-        rows, tables = APPLY_FLOATS // padded, (self.weights, self.sums, self.stamps)
-        last = (words, self.stamp, width, rows, padded)
+        rows, tables = max(1, FLOATS // padded), (self.weights, self.sums)
+        last = (words, width, rows, padded)
         return [
-            (sum_errors, (-(-count // rows),), (*tables, *batch, losses, count, *last)),
-            (apply_adagrad, (-(-2 * words // rows),), (*tables, self.squares, rates, *last)),
+            (
+                sum_errors,
+                (-(-count // rows),),
+                (*tables, touched.marks, *batch, losses, count, *last),
+                {},
+            ),
+            touched.listing(),
+            (
+                apply_adagrad,
+                (touched.programs,),
+                (*tables, self.squares, rates, *touched.listed, *last),
+                {},
+            ),
         ]

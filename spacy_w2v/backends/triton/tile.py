@@ -1,8 +1,9 @@
 """The Triton program that sums one tile's gradients.
 
 Every product is between blocks of SIDE rows and at most COLUMNS columns, so shared memory does
-not grow with the width. A tile whose span or negatives exceed one block is split into parts,
-and with the hierarchical softmax each level of the tree has programs of its own.
+not grow with the width. Rows that fit one block are read once, and wider ones twice. A tile whose
+span or negatives exceed one block is split into parts, and with the hierarchical softmax each
+level of the tree has programs of its own.
 """
 
 import triton
@@ -12,69 +13,84 @@ from spacy_w2v.backends.triton.rows import add_rows, read_rows
 
 
 @triton.jit
-def _dot(left: tl.tensor, right: tl.tensor, total: tl.tensor, OPERAND: tl.constexpr) -> tl.tensor:
+def _dot(left: tl.tensor, right: tl.tensor, total: tl.tensor = None) -> tl.tensor:
     """total + left @ right, summed in float32."""
-    return tl.dot(left.to(OPERAND), right.to(OPERAND), total, input_precision="ieee")
+    return tl.dot(left.to(tl.float16), right.to(tl.float16), total)
+
+
+@triton.jit
+def _sigmoid(scores: tl.tensor) -> tl.tensor:
+    """A GPU has one instruction for each of these functions, and none for a division."""
+    root = tl.rsqrt(1.0 + tl.exp2(scores * -1.4426950408889634))
+    return root * root
+
+
+@triton.jit
+def _softplus(scores: tl.tensor) -> tl.tensor:
+    return tl.maximum(scores, 0.0) + tl.log(1.0 + tl.exp(-tl.abs(scores)))
 
 
 @triton.jit
 def _span(frame: tl.tuple, block: tl.tensor, SIDE: tl.constexpr) -> tl.tuple:
     """One block of the tile's span: its rows, which are in use, and their (position, word)
     weights as contexts."""
-    words, start, left, right, tile, reach, taper = frame
+    words, left, right, tile, reach, taper = frame
     places = block * SIDE + tl.arange(0, SIDE) - reach
     live = places < tile + reach
-    rows = tl.load(words + start + places, live, other=0).to(tl.int64)
-    distance = places[None, :] - tl.arange(0, SIDE)[:, None]
+    distance = places.to(tl.float32)[None, :] - tl.arange(0, SIDE).to(tl.float32)[:, None]
     inside = (distance >= -left[:, None]) & (distance <= right[:, None]) & (distance != 0)
-    return rows, live, tl.where(inside, 1.0 - (tl.abs(distance) - 1) * taper, 0.0)
+    window = tl.where(inside, (1.0 + taper) - tl.abs(distance) * taper, 0.0)
+    return tl.load(words + places, live, other=0), live, window
 
 
 @triton.jit
 def _hidden(
-    inputs: tl.tensor,
-    own: tl.tensor,
-    live: tl.tensor,
-    frame: tl.tuple,
-    counts: tl.tensor,
-    columns: tl.tensor,
-    BLOCKS: tl.constexpr,
-    CBOW: tl.constexpr,
-    DIM: tl.constexpr,
-    SIDE: tl.constexpr,
-    OPERAND: tl.constexpr,
+    bag: tl.tuple, columns: tl.tensor, BLOCKS: tl.constexpr, WIDTH: tl.constexpr
 ) -> tl.tensor:
     """Some columns of the mean of each position's bag."""
-    if CBOW:
-        hidden = tl.zeros((SIDE, columns.shape[0]), tl.float32)
+    inputs, own, frame, counts = bag
+    if BLOCKS:
+        hidden = tl.zeros((own.shape[0], columns.shape[0]), tl.float32)
         for block in range(BLOCKS):
-            rows, used, window = _span(frame, block, SIDE)
-            hidden = _dot(window, read_rows(inputs, rows, used, columns, DIM), hidden, OPERAND)
-        hidden /= tl.maximum(counts, 1.0)[:, None]
+            span, _, window = _span(frame, block, own.shape[0])
+            hidden = _dot(window, read_rows(inputs, span, columns, WIDTH), hidden)
+        hidden *= (1.0 / tl.maximum(counts, 1.0))[:, None]
     else:
-        hidden = read_rows(inputs, own, live, columns, DIM)
-    return hidden
+        hidden = read_rows(inputs, own, columns, WIDTH)
+    return hidden.to(tl.float16)
 
 
 @triton.jit
-def _logistic(scores: tl.tensor, weights: tl.tensor, labels: tl.tensor) -> tl.tuple:
-    """The errors, and their summed loss."""
-    small = tl.exp(-tl.abs(scores))
-    loss = weights * (tl.log(1.0 + small) + tl.maximum(scores, 0.0) - labels * scores)
-    return weights * (labels - tl.where(scores > 0, 1.0, small) / (1.0 + small)), tl.sum(loss)
+def _add_to_bags(
+    sums: tl.tensor,
+    bag: tl.tuple,
+    live: tl.tensor,
+    columns: tl.tensor,
+    back: tl.tensor,
+    BLOCKS: tl.constexpr,
+    WIDTH: tl.constexpr,
+) -> None:
+    """Give each row of a position's bag the position's gradient."""
+    _, own, frame, _ = bag
+    if BLOCKS:
+        back = back.to(tl.float16)
+        for block in range(BLOCKS):
+            span, used, window = _span(frame, block, own.shape[0])
+            add_rows(sums, span, used, columns, _dot(tl.trans(window), back), WIDTH)
+    else:
+        add_rows(sums, own, live, columns, back, WIDTH)
 
 
 @triton.jit(
-    do_not_specialize=["stamp", "reach"],
+    do_not_specialize=["first_output", "reach", "shared"],
     do_not_specialize_on_alignment=["words", "before", "after", "starts", "negatives", "totals"],
 )
 def sum_gradients(
     inputs: tl.tensor,
-    outputs: tl.tensor,
     input_sums: tl.tensor,
+    outputs: tl.tensor,
     output_sums: tl.tensor,
-    input_stamps: tl.tensor,
-    output_stamps: tl.tensor,
+    marks: tl.tensor,
     words: tl.tensor,
     before: tl.tensor,
     after: tl.tensor,
@@ -83,58 +99,65 @@ def sum_gradients(
     paths: tl.tensor,
     log_noise: tl.tensor,
     totals: tl.tensor,
-    stamp: tl.int32,
-    tile: tl.int32,
+    first_output: tl.int32,
     reach: tl.int32,
     shared: tl.int32,
     share: tl.float32,
     taper: tl.float32,
+    MEASURE: tl.constexpr,
+    TILE: tl.constexpr,
     LOSS: tl.constexpr,
     BLOCKS: tl.constexpr,
-    CBOW: tl.constexpr,
-    DIM: tl.constexpr,
+    SUBWORDS: tl.constexpr,
+    WIDTH: tl.constexpr,
     COLUMNS: tl.constexpr,
     SIDE: tl.constexpr,
-    OPERAND: tl.constexpr,
 ) -> None:
-    """Add one part of one tile's gradients to the sums, and stamp the rows that it touched."""
-    index, part = tl.program_id(0), tl.program_id(1)
+    """Add one part of one tile's gradients to the sums, and mark the rows that it touched.
+
+    BLOCKS is 0 for skip-gram, and for CBOW the blocks in a span. The loss is worked out only to
+    MEASURE it.
+    """
+    NOISE: tl.constexpr = LOSS != "hierarchical"
+    index, part, level = tl.program_id(0), tl.program_id(1), tl.program_id(2)
     lanes = tl.arange(0, SIDE)
-    start, live = tl.load(starts + index), lanes < tile
-    own = tl.load(words + start + lanes, live, other=0).to(tl.int64)
-    left = tl.load(before + start + lanes, live, other=0)
-    right = tl.load(after + start + lanes, live, other=0)
-    frame = (words, start, left, right, tile, reach, taper)
+    start, live = tl.load(starts + index), lanes < TILE
+    own = tl.load(words + start + lanes, live, other=0)
+    left = tl.load(before + start + lanes, live, other=0).to(tl.float32)
+    right = tl.load(after + start + lanes, live, other=0).to(tl.float32)
+    frame = (words + start, left, right, TILE, reach, taper)
     counts = left + right - (left * (left - 1) + right * (right - 1)) * (0.5 * taper)
 
-    if CBOW:
-        positives, paired, weight = own, part * SIDE + lanes < tile, tl.minimum(counts, 1.0)
+    if BLOCKS:
+        positives, paired, weight = own, part * SIDE + lanes < TILE, tl.minimum(counts, 1.0)
         weights = tl.where(lanes[:, None] == part * SIDE + lanes[None, :], weight[:, None], 0.0)
     else:
         positives, paired, weights = _span(frame, part, SIDE)
         weight = counts
-    labels, level = tl.full((SIDE,), 1.0, tl.float32), tl.program_id(2)
-    tl.atomic_add(totals + 2 * index + 1, tl.sum(weights), level == 0, sem="relaxed")
-    if LOSS == "hierarchical":
-        turns = tl.load(paths + positives * tl.num_programs(2) + level, paired, other=-1)
-        positives, paired, labels = (turns >> 1).to(tl.int64), turns >= 0, (turns & 1) * 1.0
+    labels = tl.full((SIDE,), 1.0, tl.float32)
+    if not NOISE:
+        turns = tl.load(paths + positives.to(tl.int64) * tl.num_programs(2) + level, paired, -1)
+        positives, paired, labels = tl.maximum(turns, 0) >> 1, turns >= 0, (turns & 1) * 1.0
         weights = tl.where(paired[None, :], weights, 0.0)
     picks = lanes if LOSS == "sampled" else part * SIDE + lanes  # a softmax needs them all
     drawn = picks < shared
-    noise = tl.load(negatives + index * shared + picks, drawn, other=0).to(tl.int64)
+    noise = tl.load(negatives + index * shared + picks, drawn, other=0)
+    bag = (inputs, own, frame, counts)
 
+    # The first columns come last, and so are still at hand for their gradients.
     scores = tl.zeros((SIDE, SIDE), tl.float32)
     noise_scores = tl.zeros((SIDE, SIDE), tl.float32)
-    for first in range(0, DIM, COLUMNS):
-        columns = first + tl.arange(0, COLUMNS)
-        hidden = _hidden(
-            inputs, own, live, frame, counts, columns, BLOCKS, CBOW, DIM, SIDE, OPERAND
-        )
-        targets = read_rows(outputs, positives, paired, columns, DIM)
-        scores = _dot(hidden, tl.trans(targets), scores, OPERAND)
-        if LOSS != "hierarchical":
-            targets = read_rows(outputs, noise, drawn, columns, DIM)
-            noise_scores = _dot(hidden, tl.trans(targets), noise_scores, OPERAND)
+    for first in range(COLUMNS, WIDTH, COLUMNS):
+        some = first + tl.arange(0, COLUMNS)
+        further = _hidden(bag, some, BLOCKS, WIDTH)
+        scores = _dot(further, tl.trans(read_rows(outputs, positives, some, WIDTH)), scores)
+        noise_scores = _dot(further, tl.trans(read_rows(outputs, noise, some, WIDTH)), noise_scores)
+    columns = tl.arange(0, COLUMNS)
+    hidden = _hidden(bag, columns, BLOCKS, WIDTH)
+    targets = read_rows(outputs, positives, columns, WIDTH)
+    noise_targets = read_rows(outputs, noise, columns, WIDTH)
+    scores = _dot(hidden, tl.trans(targets), scores)
+    noise_scores = _dot(hidden, tl.trans(noise_targets), noise_scores)
 
     if LOSS == "sampled":
         noise_scores -= tl.load(log_noise + noise, drawn, other=1e30)[None, :]
@@ -142,40 +165,47 @@ def sum_gradients(
         shares = tl.exp(noise_scores - top[:, None])
         total = tl.sum(shares, 1)
         scores -= tl.load(log_noise + positives)[None, :] + (top + tl.log(total))[:, None]
-    errors, loss = _logistic(scores, weights, labels[None, :])
+    noise_weights = tl.where(part * SIDE < shared, weight * share, 0.0)[:, None]
+    if MEASURE:
+        losses = weights * (_softplus(scores) - labels[None, :] * scores)
+        if LOSS == "negative":
+            losses += noise_weights * _softplus(noise_scores)
+        tl.atomic_add(totals + 2 * index, tl.sum(tl.sum(losses, 1)), sem="relaxed")
+        tl.store(totals + 2 * index + 1, tl.sum(weight))
+    errors = weights * (labels[None, :] - _sigmoid(scores))
     if LOSS == "sampled":
-        noise_errors = shares * (-tl.sum(errors, 1) / total)[:, None]
-    elif LOSS == "negative":
-        noise_weights = tl.where(drawn[None, :], weight[:, None] * share, 0.0)
-        noise_errors, noise_loss = _logistic(noise_scores, noise_weights, 0.0)
-        loss += noise_loss
-    tl.atomic_add(totals + 2 * index, loss, sem="relaxed")
+        noise_errors = (shares * (-tl.sum(errors, 1) / total)[:, None]).to(tl.float16)
+    else:
+        noise_errors = (-noise_weights * _sigmoid(noise_scores)).to(tl.float16)
+    errors = errors.to(tl.float16)
 
-    zero = tl.zeros((SIDE, COLUMNS), tl.float32)
-    for first in range(0, DIM, COLUMNS):
-        columns = first + tl.arange(0, COLUMNS)
-        hidden = _hidden(
-            inputs, own, live, frame, counts, columns, BLOCKS, CBOW, DIM, SIDE, OPERAND
-        )
-        change = _dot(tl.trans(errors), hidden, zero, OPERAND)
-        add_rows(output_sums, positives, paired, columns, change, DIM)
-        if LOSS != "hierarchical":
-            change = _dot(tl.trans(noise_errors), hidden, zero, OPERAND)
-            add_rows(output_sums, noise, drawn, columns, change, DIM)
-    # A loop of its own, so that the errors and their transposes are not all held at once.
-    for first in range(0, DIM, COLUMNS):
-        columns = first + tl.arange(0, COLUMNS)
-        back = _dot(errors, read_rows(outputs, positives, paired, columns, DIM), zero, OPERAND)
-        if LOSS != "hierarchical":
-            back = _dot(noise_errors, read_rows(outputs, noise, drawn, columns, DIM), back, OPERAND)
-        if CBOW:
+    # The inputs are done first, so that the errors and their transposes are not all held at once.
+    back = _dot(errors, targets)
+    if NOISE:
+        back = _dot(noise_errors, noise_targets, back)
+    _add_to_bags(input_sums, bag, live, columns, back, BLOCKS, WIDTH)
+    for first in range(COLUMNS, WIDTH, COLUMNS):
+        some = first + columns
+        back = _dot(errors, read_rows(outputs, positives, some, WIDTH))
+        if NOISE:
+            back = _dot(noise_errors, read_rows(outputs, noise, some, WIDTH), back)
+        _add_to_bags(input_sums, bag, live, some, back, BLOCKS, WIDTH)
+    add_rows(output_sums, positives, paired, columns, _dot(tl.trans(errors), hidden), WIDTH)
+    if NOISE:
+        add_rows(output_sums, noise, drawn, columns, _dot(tl.trans(noise_errors), hidden), WIDTH)
+    for first in range(COLUMNS, WIDTH, COLUMNS):
+        some = first + columns
+        further = _hidden(bag, some, BLOCKS, WIDTH)
+        add_rows(output_sums, positives, paired, some, _dot(tl.trans(errors), further), WIDTH)
+        if NOISE:
+            add_rows(output_sums, noise, drawn, some, _dot(tl.trans(noise_errors), further), WIDTH)
+
+    tl.store(marks + first_output + positives, 1, paired)
+    tl.store(marks + first_output + noise, 1, drawn)
+    if not SUBWORDS:  # whose buckets are marked as they get their words' gradients
+        if BLOCKS:
             for block in range(BLOCKS):
-                rows, used, window = _span(frame, block, SIDE)
-                change = _dot(tl.trans(window), back, zero, OPERAND)
-                add_rows(input_sums, rows, used, columns, change, DIM)
-                tl.store(input_stamps + rows, stamp, used & (first == 0))
+                span, used, _ = _span(frame, block, SIDE)
+                tl.store(marks + span, 1, used)
         else:
-            add_rows(input_sums, own, live, columns, back, DIM)
-            tl.store(input_stamps + own, stamp, live & (first == 0))
-    tl.store(output_stamps + positives, stamp, paired)
-    tl.store(output_stamps + noise, stamp, drawn)
+            tl.store(marks + own, 1, live)

@@ -130,6 +130,10 @@ def joined(device: str, workers: int) -> Iterator[Ranks]:
     torch.set_num_threads(workers)
     try:
         yield Ranks(device)
+    except BaseException:
+        if own and kind == "cuda":  # NCCL's orderly end would wait for ranks that wait for this one
+            dist.group.WORLD.abort()
+        raise
     finally:
         torch.set_num_threads(threads)
         if own:

@@ -1,0 +1,174 @@
+"""The timed parts of `benchmarks.gpu`. Speeds are words of text a second, before subsampling."""
+
+import math
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+import spacy_w2v
+from benchmarks.measurement import command, row, scores
+from spacy_w2v.corpus.store import END, TOKENS, Corpus
+from spacy_w2v.host.machine import cores
+from spacy_w2v.io.inputs import streams
+
+DIM = 128
+SECONDS = 2.0  # a speed is that of a run about this long, or longer
+HEADERS = ["Epochs", "Training s", "Analogies", "WordSim-353", "SimLex-999", "M words/s"]
+METHODS: dict[str, dict[str, Any]] = {
+    "Skip-gram": {},
+    "CBOW": {"method": "cbow"},
+    "Skip-gram, 300 dimensions": {"dim": 300},
+    "Subwords": {"subwords": True},
+    "Sampled softmax": {"loss": "sampled"},
+    "Hierarchical softmax": {"loss": "hierarchical"},
+    "GloVe": {"method": "glove"},
+    "Skip-gram on torch": {"backend": "torch"},
+}
+MADE_UP_WORDS, MADE_UP_TOKENS, TEXT_LENGTH = 1_000_000, 200_000_000, 100
+
+
+@dataclass
+class Given:
+    text: Path
+    corpus: Path
+    peer: Path | None = None
+
+
+def table(*headers: str) -> None:
+    row(*headers)
+    row(*["---"] * len(headers))
+
+
+def train(corpus: Path, **options: Any) -> spacy_w2v.WordVectors:
+    return spacy_w2v.train(corpus, progress=False, **{"backend": "triton", "dim": DIM} | options)
+
+
+def quality(vectors: spacy_w2v.WordVectors) -> list[str]:
+    return [f"{score:.3f}" for score in scores(vectors)] if find_spec("gensim") else [""] * 3
+
+
+def speed(vectors: spacy_w2v.WordVectors) -> float:
+    return vectors.record.tokens * vectors.settings["epochs"] / vectors.record.seconds / 1e6
+
+
+def timed(name: str, corpus: Path, scored: bool = True, **options: Any) -> None:
+    """Score a run, and if it is short, take the speed from one with more epochs."""
+    first = held = train(corpus, **options)
+    epochs, seconds = first.settings["epochs"], first.record.seconds
+    if seconds < SECONDS / 2:
+        held = train(corpus, **options | {"epochs": math.ceil(epochs * SECONDS / seconds)})
+    found = quality(first) if scored else [""] * 3
+    row(name, epochs, f"{seconds:.2f}", *found, f"{speed(held):,.0f}")
+
+
+def methods(given: Given) -> None:
+    table("Model", *HEADERS)
+    for name, options in METHODS.items():
+        timed(name, given.corpus, **options)
+
+
+def sizes(given: Given) -> None:
+    """A corpus that is read from the host, and a vocabulary of a million."""
+    table("Case", *HEADERS)
+    with tempfile.TemporaryDirectory() as folder:
+        large = made_up_corpus(Path(folder))
+        for place, share in {"on the card": 1, "streamed": 0}.items():
+            with patch("spacy_w2v.backends.torch.feeding.RESIDENT_SHARE", share):
+                timed(f"The text, {place}", given.corpus)
+                with patch.object(Corpus, "open", return_value=large):
+                    timed(f"1M words, {place}", large.path, False, epochs=5, min_count=1)
+
+
+def made_up_corpus(folder: Path) -> Corpus:
+    """Independent words by Zipf's law. Only a list of the words is prepared, which saves minutes."""
+    import torch
+
+    words = [[f"w{number}" for number in range(MADE_UP_WORDS)]]
+    listed = spacy_w2v.prepare(words, folder / "corpus", progress=False)
+    shares = 1 / np.arange(3, MADE_UP_WORDS + 3)
+    shares /= shares.sum()
+    draws = torch.rand(MADE_UP_TOKENS // 4096, 4096, dtype=torch.float64, device="cuda")
+    ends = torch.tensor(shares.cumsum()[:-1], device="cuda")
+    blocks = torch.searchsorted(ends, draws, out_int32=True).cpu().numpy()
+    blocks[:, ::TEXT_LENGTH] = END
+    blocks.tofile(folder / TOKENS)
+    size = int((blocks != END).sum())
+    manifest = listed.manifest | {"tokens": size, "texts": blocks.size - size}
+    mapped = np.asarray(np.memmap(folder / TOKENS, "<i4", "r", shape=blocks.shape))
+    return Corpus(
+        listed.path, manifest, mapped, np.ceil(shares * size).astype(int), listed.streamed
+    )
+
+
+def peer(given: Given) -> None:
+    """FULL-W2V's fixed window of 3 stands for word2vec's random one of up to 5."""
+    if not given.peer:
+        print("FULL-W2V was not named.")
+        return
+    shared = {"negative": 5, "sample": 1e-4, "epochs": 10}
+    table("Trainer", *HEADERS)
+    with tempfile.TemporaryDirectory() as folder:
+        text, output = Path(folder, "text"), Path(folder, "vectors.bin")
+        text.write_bytes(b"".join(stream.read() for _, stream in streams(given.text)))
+        for threads in (cores() // 2, cores()):
+            flags = shared | {"train": text, "output": output, "binary": 1, "size": DIM}
+            flags |= {"window": 3, "min-count": 5, "threads": threads, "debug": 0}
+            words = [str(word) for name, value in flags.items() for word in (f"-{name}", value)]
+            printed = subprocess.check_output([given.peer.resolve(), *words], text=True)
+            seconds = float(re.findall(r"Overall time: ([\d.]+)", printed)[0])
+            rate = Corpus.open(given.corpus).size * shared["epochs"] / seconds / 1e6
+            found = quality(spacy_w2v.load(output))
+            name = f"FULL-W2V, {threads} threads"
+            row(name, shared["epochs"], f"{seconds:.2f}", *found, f"{rate:,.0f}")
+    timed("Ours", given.corpus, window=5, **shared)
+
+
+def commands(given: Given) -> None:
+    """Whole commands from a prepared corpus, after each has run once."""
+    table("Back end", "First command s", "Later command s", "Training s")
+    with tempfile.TemporaryDirectory() as folder:
+        with patch.dict("os.environ", TRITON_CACHE_DIR=folder, NUMBA_CACHE_DIR=folder):
+            for backend in ("triton", "numba"):
+                words = "train", given.corpus, "-o", Path(folder, "v"), "--backend", backend
+                first, later = command(*words), command(*words)
+                row(
+                    backend, *(f"{s:.2f}" for s in (first["wall"], later["wall"], later["seconds"]))
+                )
+
+
+def neighbors(given: Given) -> None:
+    """The 10 nearest of 400,000 random rows, for each of 20,000 of them."""
+    matrix = np.random.default_rng(0).standard_normal((400_000, 300), np.float32)
+    vectors = spacy_w2v.WordVectors([f"w{number}" for number in range(len(matrix))], matrix)
+    table("Device", "Queries a second")
+    for device, count in {"cuda": 20_000, "cpu": 2000}.items():
+        for queries in (vectors.words[:10], vectors.words[:count]):  # the first warms up
+            started = time.perf_counter()
+            vectors.most_similar_batch(queries, device=device)
+        row(device, f"{count / (time.perf_counter() - started):,.0f}")
+
+
+def threads(given: Given) -> None:
+    """The CPU kernel on this host."""
+    table("Threads", *HEADERS[:-1], "M words/s", "Over one thread")
+    speeds = []
+    for workers in (1 << power for power in range(cores().bit_length())):
+        vectors = train(given.corpus, backend="numba", workers=workers, epochs=2)
+        speeds.append(speed(vectors))
+        figures = f"{vectors.record.seconds:.2f}", *quality(vectors), f"{speeds[-1]:.1f}"
+        row(workers, 2, *figures, f"{speeds[-1] / speeds[0]:.1f}x")
+
+
+PARTS = {part.__name__: part for part in (methods, sizes, peer, commands, neighbors, threads)}
+
+if __name__ == "__main__":
+    PARTS[sys.argv[1]](Given(*map(Path, sys.argv[2:])))
