@@ -32,6 +32,7 @@ class Engine:
     kernel: Kernel
     sampler: Any  # with `chunks`, and `batch(epoch, chunk)`
     threads: int = 1  # how many chunks train at once
+    queues: bool = False  # whether the kernel's `queue` is to be given a chunk ahead
     can_stop_soon: bool = True  # so that a signal can wait for one to end
     # For ranks: the model, and how often in an epoch they exchange their changes.
     model: "Word2Vec | None" = None

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -144,12 +145,15 @@ class Loop:
 
     def _trained(self, epoch: int, chunks: Iterable[int]) -> Iterator[Totals]:
         """Each chunk's totals in turn. A chunk is drawn shortly before a thread is free for it."""
+        kernel: Any = self.engine.kernel
+        if self.engine.queues:
+            return in_order((self._train(kernel.queue, epoch, chunk) for chunk in chunks), 1)
         if self.engine.threads == 1:
-            return (self._train(epoch, chunk) for chunk in chunks)
-        futures = (self.pool.submit(self._train, epoch, chunk) for chunk in chunks)
+            return (self._train(kernel.update, epoch, chunk) for chunk in chunks)
+        futures = (self.pool.submit(self._train, kernel.update, epoch, chunk) for chunk in chunks)
         return in_order(futures, 2 * self.engine.threads - 1)
 
-    def _train(self, epoch: int, chunk: int) -> Totals:
+    def _train(self, update: Any, epoch: int, chunk: int) -> Any:
         abreast = self.engine.threads * self.team.size  # chunks side by side share their rates
         rates = [self._rate(epoch, chunk - chunk % abreast + more) for more in (0, abreast)]
-        return self.engine.kernel.update(self.engine.sampler.batch(epoch, chunk), *rates)
+        return update(self.engine.sampler.batch(epoch, chunk), *rates)

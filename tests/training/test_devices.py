@@ -228,3 +228,24 @@ def test_a_card_that_runs_out_of_memory_gives_a_remedy(planted):
             spacy_w2v.train(planted, backend="triton", subwords=True, buckets=500_000)
     finally:
         torch.cuda.set_per_process_memory_fraction(1.0)
+
+
+@needs_gpu
+@pytest.mark.parametrize("options", [{}, {"subwords": True}, {"method": "glove"}], ids=str)
+def test_queuing_a_chunk_never_waits_for_the_card(monkeypatch, planted, options):
+    from spacy_w2v.training.loop import Loop
+
+    run = Loop.run
+
+    def strict(loop):
+        batch = loop.engine.sampler.batch(0, 0)  # the only one, so that none is being drawn
+        torch.cuda.set_sync_debug_mode("error")
+        try:
+            queued = loop.engine.kernel.queue(batch, 0.01, 0.01)
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+        assert queued.result()[1] > 0
+        return run(loop)
+
+    monkeypatch.setattr(Loop, "run", strict)
+    spacy_w2v.train(planted, backend="triton", dim=37, epochs=1, **options)

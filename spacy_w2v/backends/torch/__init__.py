@@ -97,7 +97,9 @@ def _reading_ahead(engine: Engine, job: Job) -> Engine:
     from spacy_w2v.backends.torch.feeding import ReadAhead
 
     device, epochs = job.settings["device"], job.settings["epochs"]
-    return replace(engine, sampler=ReadAhead(engine.sampler, device, epochs, job.ranks))
+    return replace(
+        engine, queues=True, sampler=ReadAhead(engine.sampler, device, epochs, job.ranks)
+    )
 
 
 BACKEND = Torch()

@@ -5,9 +5,10 @@ from torch import Tensor
 
 from spacy_w2v.backends.batch import Table
 from spacy_w2v.backends.glove import Counts, column_rates, with_biases
+from spacy_w2v.backends.torch.queued import Queued, QueuingKernel
 
 
-class TorchGlove:
+class TorchGlove(QueuingKernel):
     """`step` is the number of entries that see the same weights."""
 
     def __init__(self, vectors: Table, device: str, step: int) -> None:
@@ -15,14 +16,15 @@ class TorchGlove:
         self.weights = torch.from_numpy(with_biases(vectors)).to(device)
         self.squares = torch.ones_like(self.weights)
 
-    def update(self, batch: Counts, first_rate: float, last_rate: float) -> tuple[float, float]:
+    def queue(self, batch: Counts, first_rate: float, last_rate: float) -> Queued:
         device, count = self.weights.device, len(batch.rows)
         arrays = [torch.as_tensor(array, device=device).split(self.entries) for array in batch]
-        rates = torch.from_numpy(column_rates(first_rate, self.dim)).to(device)
+        rates = torch.from_numpy(column_rates(first_rate, self.dim))
+        rates = rates.to(device, non_blocking=self.weights.is_cuda)
         losses = self.weights.new_zeros(count)
         for *some, loss in zip(*arrays, losses.split(self.entries), strict=True):
             self.step(Counts(*some), rates, loss)
-        return losses.sum().item(), count
+        return Queued(torch.stack([losses.sum(), losses.new_full((), count)]), batch)
 
     def step(self, batch: Counts, rates: Tensor, losses: Tensor) -> None:
         """Take one step, and write each entry's loss."""

@@ -5,11 +5,12 @@ tables. Without the clip, frequent rows diverge. Both back ends take the same st
 on a CPU predicts the quality that a GPU gives.
 """
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 
 import torch
 
 from spacy_w2v.backends.batch import Array, Bags, Batch, Rule, Table, Tiling
+from spacy_w2v.backends.torch.queued import Queued, QueuingKernel
 
 SIDE = 64  # a tile with its windows' overhang, and its negatives, each fill one block of this
 CLIP = 10.0  # the largest norm of a row's gradient in one step
@@ -24,7 +25,7 @@ def tiling_for(rule: Rule) -> Tiling:
     return Tiling(tile, SIDE, SIDE)
 
 
-class SynchronousKernel(ABC):
+class SynchronousKernel(QueuingKernel):
     """`step` is the number of positions that see the same weights."""
 
     def __init__(
@@ -44,14 +45,13 @@ class SynchronousKernel(ABC):
     def step(self, batch: Batch, rate: float, totals: torch.Tensor) -> None:
         """Take one step, and add each tile's loss and positive weight to `totals` (tiles, 2)."""
 
-    def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
+    def queue(self, batch: Batch, first_rate: float, last_rate: float) -> Queued:
         tiles, per_step = len(batch.starts), max(1, self.positions // self.tiling.tile)
         totals = self.inputs.new_zeros(tiles, 2)
         for first in range(0, tiles, per_step):
             rate = first_rate + (last_rate - first_rate) * first / tiles
             self.step(batch.tiles(first, per_step), rate, totals[first:])
-        loss, pairings = totals.sum(0).tolist()
-        return loss, pairings
+        return Queued(totals.sum(0), batch)
 
     def freeze(self, side: int, frozen: Array) -> None:
         """Keep these rows of the input (0) or output (1) table as they are."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import torch
 
 from spacy_w2v.backends.batch import Bags, Batch, Rule, Table
+from spacy_w2v.backends.torch.queued import Queued
 from spacy_w2v.backends.torch.synchronous import BUCKET_ROOM, SIDE, SynchronousKernel
 from spacy_w2v.backends.triton.bags import mark_words, visit_bags
 from spacy_w2v.backends.triton.rows import Touched
@@ -55,13 +56,13 @@ class TritonKernel(SynchronousKernel):
         self.words = tuple(map(torch.zeros_like, self.output_side)) if bags else self.input_side
         self.touched_words = Touched(self.sizes[1], self.weights.device) if bags else self.touched
 
-    def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
+    def queue(self, batch: Batch, first_rate: float, last_rate: float) -> Queued:
         if self.variant.copy and self.copied != self.weights._version:
             self.operands[:, : self.weights.shape[1]] = self.weights
             self.copied = self.weights._version
         self.steps = 0
         with torch.cuda.device_of(self.weights):  # Triton launches on the current device
-            return super().update(batch, first_rate, last_rate)
+            return super().queue(batch, first_rate, last_rate)
 
     def step(self, batch: Batch, rate: float, totals: torch.Tensor) -> None:
         self.launch(batch, rate, totals, measures=self.steps % self.every == 0)
