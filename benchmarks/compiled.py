@@ -11,7 +11,6 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -23,12 +22,18 @@ from benchmarks.measurement import row
 from spacy_w2v.backends.batch import Bags, Batch, Rule
 from spacy_w2v.backends.glove import Counts
 from spacy_w2v.backends.triton.glove import TritonGlove
+from spacy_w2v.backends.triton.launches import OPTIONS, Launch
 from spacy_w2v.backends.triton.variants import NO_TENSOR_CORES, variants_for
 from spacy_w2v.backends.triton.word2vec import TritonKernel
 
 TYPES = {
-    **{torch.float32: "*fp32", torch.float16: "*fp16", float: "fp32", int: "i32"},
-    **{torch.int8: "*i8", torch.int32: "*i32", torch.int64: "*i64"},
+    torch.float32: "*fp32",
+    torch.float16: "*fp16",
+    float: "fp32",
+    int: "i32",
+    torch.int8: "*i8",
+    torch.int32: "*i32",
+    torch.int64: "*i64",
 }
 CASES = {  # the rule, the width, and whether there are subwords
     "skipgram": (Rule(False, 6, 8), 128, False),
@@ -39,8 +44,8 @@ CASES = {  # the rule, the width, and whether there are subwords
 }
 
 
-def built(launch: Any, capability: int) -> dict[str, int]:
-    kernel, _, arguments, options = launch
+def built(launch: Launch, capability: int) -> dict[str, int]:
+    kernel, _, arguments, warps = launch
     signature, constants, hints = {}, {}, {}
     for index, (parameter, value) in enumerate(zip(kernel.params, arguments, strict=True)):
         if parameter.is_constexpr:
@@ -50,7 +55,7 @@ def built(launch: Any, capability: int) -> dict[str, int]:
             if torch.is_tensor(value) and not parameter.do_not_specialize_on_alignment:
                 hints[(index,)] = [["tt.divisibility", 16]]
     source = ASTSource(kernel, signature, constants, hints)
-    options = options | {"enable_fp_fusion": True}
+    options = OPTIONS | {"num_warps": warps}
     program = triton.compile(source, target=GPUTarget("cuda", capability, 32), options=options)
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "kernel.cubin")).write_bytes(program.asm["cubin"])
@@ -69,7 +74,7 @@ def built(launch: Any, capability: int) -> dict[str, int]:
     }
 
 
-def launches(capability: int) -> dict[str, Any]:
+def launches(capability: int) -> dict[str, Launch]:
     found, numbers, floats = {}, torch.zeros(64, dtype=torch.int32), torch.zeros(64)
     for case, (rule, dim, has_subwords) in CASES.items():
         bags = Bags(np.arange(5), np.zeros(4, np.int32)) if has_subwords else None
@@ -80,7 +85,7 @@ def launches(capability: int) -> dict[str, Any]:
     glove = TritonGlove(np.zeros((2, 4, 1024), "f"), "cpu", 64)
     found["glove"] = glove.launches(Counts(numbers, numbers, floats, floats), floats, floats)
     return {
-        f"{case}, {number}: {launch[0].__name__}": launch
+        f"{case}, {number}: {launch.program.__name__}": launch
         for case, some in found.items()
         for number, launch in enumerate(some, 1)
     }

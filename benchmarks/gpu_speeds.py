@@ -1,6 +1,7 @@
 """The timed parts of `benchmarks.gpu`. Speeds are words of text a second, before subsampling."""
 
 import math
+import os
 import re
 import subprocess
 import sys
@@ -16,7 +17,8 @@ import numpy as np
 
 import spacy_w2v
 from benchmarks.measurement import command, row, scores
-from spacy_w2v.corpus.store import END, TOKENS, Corpus
+from benchmarks.zipf import zipf_corpus
+from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.host.machine import cores
 from spacy_w2v.io.inputs import streams
 
@@ -33,7 +35,6 @@ METHODS: dict[str, dict[str, Any]] = {
     "GloVe": {"method": "glove"},
     "Skip-gram on torch": {"backend": "torch"},
 }
-MADE_UP_WORDS, MADE_UP_TOKENS, TEXT_LENGTH = 1_000_000, 200_000_000, 100
 
 
 @dataclass
@@ -80,33 +81,12 @@ def sizes(given: Given) -> None:
     """A corpus that is read from the host, and a vocabulary of a million."""
     table("Case", *HEADERS)
     with tempfile.TemporaryDirectory() as folder:
-        large = made_up_corpus(Path(folder))
+        large = zipf_corpus(Path(folder), 1_000_000, 200_000_000)
         for place, share in {"on the card": 1, "streamed": 0}.items():
             with patch("spacy_w2v.backends.torch.feeding.RESIDENT_SHARE", share):
                 timed(f"The text, {place}", given.corpus)
                 with patch.object(Corpus, "open", return_value=large):
                     timed(f"1M words, {place}", large.path, False, epochs=5, min_count=1)
-
-
-def made_up_corpus(folder: Path) -> Corpus:
-    """Independent words by Zipf's law. Only a list of the words is prepared, which saves minutes."""
-    import torch
-
-    words = [[f"w{number}" for number in range(MADE_UP_WORDS)]]
-    listed = spacy_w2v.prepare(words, folder / "corpus", progress=False)
-    shares = 1 / np.arange(3, MADE_UP_WORDS + 3)
-    shares /= shares.sum()
-    draws = torch.rand(MADE_UP_TOKENS // 4096, 4096, dtype=torch.float64, device="cuda")
-    ends = torch.tensor(shares.cumsum()[:-1], device="cuda")
-    blocks = torch.searchsorted(ends, draws, out_int32=True).cpu().numpy()
-    blocks[:, ::TEXT_LENGTH] = END
-    blocks.tofile(folder / TOKENS)
-    size = int((blocks != END).sum())
-    manifest = listed.manifest | {"tokens": size, "texts": blocks.size - size}
-    mapped = np.asarray(np.memmap(folder / TOKENS, "<i4", "r", shape=blocks.shape))
-    return Corpus(
-        listed.path, manifest, mapped, np.ceil(shares * size).astype(int), listed.streamed
-    )
 
 
 def peer(given: Given) -> None:
@@ -133,16 +113,14 @@ def peer(given: Given) -> None:
 
 
 def commands(given: Given) -> None:
-    """Whole commands from a prepared corpus, after each has run once."""
+    """Whole commands from a prepared corpus, with nothing compiled and then with everything."""
     table("Back end", "First command s", "Later command s", "Training s")
     with tempfile.TemporaryDirectory() as folder:
-        with patch.dict("os.environ", TRITON_CACHE_DIR=folder, NUMBA_CACHE_DIR=folder):
-            for backend in ("triton", "numba"):
-                words = "train", given.corpus, "-o", Path(folder, "v"), "--backend", backend
-                first, later = command(*words), command(*words)
-                row(
-                    backend, *(f"{s:.2f}" for s in (first["wall"], later["wall"], later["seconds"]))
-                )
+        os.environ.update(TRITON_CACHE_DIR=folder, NUMBA_CACHE_DIR=folder)
+        for backend in ("triton", "numba"):
+            words = "train", given.corpus, "-o", Path(folder, "v"), "--backend", backend
+            first, later = command(*words), command(*words)
+            row(backend, *(f"{s:.2f}" for s in (first["wall"], later["wall"], later["seconds"])))
 
 
 def neighbors(given: Given) -> None:

@@ -17,7 +17,8 @@ class Kernel(Protocol):
     def update(self, batch: Any, first_rate: float, last_rate: float) -> tuple[float, float]:
         """Train on the batch at a linearly falling rate.
 
-        Returns the summed loss, and the summed weight of the pairings with label 1.
+        Returns the summed loss, and the summed weight of the pairings with label 1, over all of the
+        batch or a sample of it.
         """
 
     def state(self) -> list[Array]:

@@ -15,9 +15,10 @@ from spacy_w2v.vocab.distributions import NOISE_EXPONENT, keep_table, noise_shar
 from spacy_w2v.vocab.huffman import huffman_paths
 
 # A round is as long as quality allows: so many words over all ranks for each row of a table, and
-# so many rounds in a run. Two ranks stray less, and go twice as long. No rank trains so few words
-# for each row that its traffic would pass 2 bytes a word for each dimension.
-WORDS_PER_ROW, FEWEST_ROUNDS, FEWEST_PER_RANK = 30, 36, 3.75
+# so many rounds in a run. Two ranks stray less, and go twice as long; so do more, in a run that
+# still has LONG_RUN rounds. No rank trains so few words for each row that its traffic would pass 2
+# bytes a word for each dimension.
+WORDS_PER_ROW, FEWEST_ROUNDS, FEWEST_PER_RANK, LONG_RUN = 30, 36, 3.75, 60
 
 
 @dataclass(frozen=True)
@@ -63,5 +64,10 @@ class Word2Vec:
         """How often in an epoch the ranks exchange their changes."""
         ranks, slack = self.job.ranks, 2 if self.job.ranks == 2 else 1
         words = rows * max(slack * WORDS_PER_ROW, FEWEST_PER_RANK * ranks)
+        if (
+            slack == 1
+            and self.job.corpus.size * self.job.settings["epochs"] >= 2 * words * LONG_RUN
+        ):
+            words *= 2
         fewest = -(-FEWEST_ROUNDS // (slack * self.job.settings["epochs"]))
         return max(fewest, int(self.job.corpus.size / words)) if ranks > 1 else 1

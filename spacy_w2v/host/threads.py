@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
-from typing import TypeVar
-
-Result = TypeVar("Result")
+from typing import Protocol
 
 
-def in_order(futures: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
+class Future[Result](Protocol):
+    def result(self) -> Result: ...
+
+
+def in_order[Result](futures: Iterable[Future[Result]], ahead: int) -> Iterator[Result]:
     """The results of futures that are made on demand, at most `ahead` beyond the one awaited."""
     pending: deque[Future[Result]] = deque()
     for future in futures:

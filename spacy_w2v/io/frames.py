@@ -1,14 +1,12 @@
 """Results as pandas data frames. pandas is imported only when one is asked for."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from spacy_w2v.errors import require
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-Result = TypeVar("Result")
 
 
 def frame(rows: Any, columns: Sequence[str] | None = None, index: Any = None) -> "DataFrame":
@@ -18,7 +16,7 @@ def frame(rows: Any, columns: Sequence[str] | None = None, index: Any = None) ->
     return DataFrame(rows, index, columns)
 
 
-class Results(list[Result]):
+class Results[Result](list[Result]):
     """A list of tuples that knows its columns."""
 
     columns: ClassVar[tuple[str, ...]]

@@ -18,13 +18,12 @@ from functools import cache
 from itertools import pairwise
 from numbers import Integral, Real
 from types import get_original_bases
-from typing import Any, Literal, TypeVar, get_args, get_origin, is_typeddict
+from typing import Any, Literal, get_args, get_origin, is_typeddict
 
 from spacy_w2v.errors import InputError, suggestion
 from spacy_w2v.settings.gensim_names import KEYWORDS, translation
 
 BOOLEANS = {"true": True, "false": False}
-Section = TypeVar("Section", bound=Mapping[str, Any])
 Use = Literal["input", "output", "sum"]  # the tables that can serve as a model's vectors
 
 
@@ -76,7 +75,7 @@ class Setting:
         return self.kind(value)
 
 
-def section(subject: str) -> Callable[[type[Section]], type[Section]]:
+def section[Section: Mapping[str, Any]](subject: str) -> Callable[[type[Section]], type[Section]]:
     """Declare a TypedDict's own keys as settings, which `--help` lists under the `subject`."""
 
     def declare(cls: type[Section]) -> type[Section]:
@@ -159,6 +158,8 @@ def checked(cls: type, values: Mapping[str, Any], where: str = "", also: Iterabl
     return result
 
 
-def with_defaults(cls: type[Section], values: Mapping[str, Any]) -> Section:
+def with_defaults[Section: Mapping[str, Any]](
+    cls: type[Section], values: Mapping[str, Any]
+) -> Section:
     """All of a section's settings: the valid `values`, and for the rest their defaults."""
     return {name: one.default for name, one in declared(cls).items()} | checked(cls, values)

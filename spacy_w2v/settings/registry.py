@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import Any, TypeVar, get_args
-
-Entry = TypeVar("Entry")
+from typing import Any, get_args
 
 
-class Registry(Mapping[str, Entry]):
+class Registry[Entry](Mapping[str, Entry]):
     """Each of a Literal's `names` is a module of the `package`, whose `attribute` is the entry.
 
     A module is imported when its entry is first asked for. A hyphen in a name is an underscore.

@@ -5,11 +5,9 @@ import textwrap
 from collections.abc import Callable
 from inspect import Parameter
 from itertools import groupby
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from spacy_w2v.settings.declarations import Setting, declared
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class _Annotation(str):
@@ -26,7 +24,7 @@ def parameters_of(function: Callable[..., Any]) -> tuple[list[Parameter], dict[s
     return own[:-1], declared(get_args(own[-1].annotation)[0])
 
 
-def shows_settings(function: Function) -> Function:
+def shows_settings[Function: Callable[..., Any]](function: Function) -> Function:
     """Put each setting into the function's signature, and its meaning into the docstring."""
     (own, settings), text = parameters_of(function), inspect.getdoc(function) or ""
     own += [

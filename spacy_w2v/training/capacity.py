@@ -23,8 +23,8 @@ def check_memory(settings: Settings, words: int, tokens: int, ranks: int) -> Non
     inputs, outputs = (4 * dim * rows for rows in (buckets or words, words))
     weights = (inputs + outputs) * method.floats_per_weight
     working = weights + backend.spare_bytes(weights, outputs, bool(buckets))
-    if ranks > 1:  # they keep the last agreed weights, and send half-size changes
-        working += weights + max(inputs, outputs) // 2
+    if ranks > 1:  # they keep the last agreed weights, and two rounds' half-size changes
+        working += 2 * weights
     passing = max(inputs, outputs) * method.floats_per_weight  # at either end
     sharers = local_ranks() if ranks > 1 else 1
     needs = {settings["device"]: working, "cpu": (inputs + outputs + passing) * sharers}

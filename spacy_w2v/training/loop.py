@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 from itertools import takewhile
 from typing import Any
 
@@ -21,6 +22,7 @@ from spacy_w2v.training.distributed.team import Team
 from spacy_w2v.training.warm_start import Start
 
 LARGEST_NORM = 100  # sound rows have norms of 1 to 10
+PROMPT_ROUNDS = 36  # whose changes the ranks wait for, as early delays cost quality
 Totals = tuple[float, float]  # of the loss and the pairings
 
 
@@ -81,15 +83,29 @@ class Loop:
             f"{self.settings['backend']} on {self.settings['device']}", self.words
         )
         self.started = time.perf_counter() - self.at.seconds
-        with ThreadPoolExecutor(self.engine.threads) as self.pool:
-            while self.at.epoch < self.settings["epochs"]:
-                is_due, stops = self._alone() if self.team.size == 1 else self._round()
-                if stops and self.at.epoch < self.settings["epochs"]:
-                    self._stop()
-                    raise InputError("Training was stopped. Run it again with --resume.")
-                if is_due and self.at.epoch < self.settings["epochs"]:
-                    self.checkpoints.save(self.at, state)
+        self.settled = deepcopy(self.at)  # as far as the ranks' changes have been taken in
+        try:
+            with ThreadPoolExecutor(self.engine.threads) as self.pool:
+                self._finish()
+        except LostRankError:
+            self.team.undo()
+            self.at, self.checkpoints.signal = self.settled, 0  # torchrun's would hide the error
+            self._stop()
+            raise
         return self.at
+
+    def _finish(self) -> None:
+        while self.at.epoch < self.settings["epochs"]:
+            is_due, stops = self._alone() if self.team.size == 1 else self._round()
+            is_over = self.at.epoch == self.settings["epochs"]
+            if is_due or stops or is_over:
+                self.team.settle()
+                self.settled = deepcopy(self.at)
+            if stops and not is_over:
+                self._stop()
+                raise InputError("Training was stopped. Run it again with --resume.")
+            if is_due and not is_over:
+                self.checkpoints.save(self.at, self.engine.kernel.state())
 
     def _alone(self) -> tuple[bool, bool]:
         """Train to the epoch's end or until a checkpoint is due. Says if one is, and if to stop."""
@@ -109,14 +125,11 @@ class Loop:
         own = [*self._trained(at.epoch, range(at.chunk + team.rank, last, team.size))]
         totals = [sum(loss for loss, _ in own), sum(pairings for _, pairings in own)]
         rate, share = self._rate(at.epoch, (at.chunk + last) / 2), (last - at.chunk) / at.chunks
-        try:
-            loss, pairings, stops = team.exchange([*totals, self.checkpoints.signal], rate, share)
-        except LostRankError:
-            team.undo()
-            self.checkpoints.signal = 0  # torchrun's, which would hide the error
-            self._stop()
-            raise
+        late = at.epoch * at.chunks + at.chunk >= PROMPT_ROUNDS * each * team.size
+        loss, pairings, stops = team.exchange([*totals, self.checkpoints.signal], rate, share, late)
+        before = deepcopy(at)
         self._advance(last - at.chunk, loss, pairings)
+        self.settled = before if late else deepcopy(at)
         return self.checkpoints.is_due(), bool(stops)
 
     def _stop(self) -> None:
@@ -156,4 +169,5 @@ class Loop:
     def _train(self, update: Any, epoch: int, chunk: int) -> Any:
         abreast = self.engine.threads * self.team.size  # chunks side by side share their rates
         rates = [self._rate(epoch, chunk - chunk % abreast + more) for more in (0, abreast)]
-        return update(self.engine.sampler.batch(epoch, chunk), *rates)
+        self.team.note(batch := self.engine.sampler.batch(epoch, chunk))
+        return update(batch, *rates)

@@ -96,8 +96,8 @@ def _on_device(
                 descending=True, stable=True
             )
             best[number] = rows.gather(1, order[:, :count]), values[:, :count]
-    rows, scores = (torch.cat(parts).cpu().numpy() for parts in zip(*best, strict=True))
-    return rows, scores
+    found, scores = (torch.cat(parts).cpu().numpy() for parts in zip(*best, strict=True))
+    return found, scores
 
 
 def _merged(

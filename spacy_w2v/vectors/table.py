@@ -216,7 +216,7 @@ class VectorTable:
 
     def unit(self, rows: Any) -> Matrix:
         """Copies of some rows at length 1; rows of zeros stay zero."""
-        return np.asarray(self.matrix[rows]) / self.norms[rows, ..., None]
+        return np.divide(np.asarray(self.matrix[rows]), self.norms[rows, ..., None])
 
     def direction(self, word: Word) -> Matrix:
         """A word's vector at length 1."""

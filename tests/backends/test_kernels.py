@@ -223,7 +223,8 @@ def triton_pair(dim, rule, shared=64, bags=None, **shape):
     )
     found = change(kernel, tables, batch, 0.1)
     assert not kernel.sums.any()
-    assert not kernel.words[1].any()
+    assert not kernel.words.sums.any()
+    assert not kernel.touched.marks.any()
     return found, expected
 
 
@@ -255,3 +256,16 @@ def test_numba_matches_reference_with_subwords(cbow, dim, loss):
 @pytest.mark.parametrize(("cbow", "dim"), [(False, 1), (False, 300), (True, 50)])
 def test_triton_matches_reference_with_subwords(cbow, dim):
     assert_same(*triton_pair(dim, Rule(cbow, 5, 5), bags=random_bags(300), tiles=2), 3e-3)
+
+
+@needs_triton
+def test_triton_notices_weights_that_change_between_updates():
+    from spacy_w2v.backends.triton.word2vec import TritonKernel
+
+    rule, tables = Rule(False, 5, 5), random_tables(20, 300)
+    kernel = TritonKernel(tables[0], rule, DEVICE, 130)
+    batch = random_batch(rule, kernel.tiling.tile, 64, rows=300)
+    change(kernel, -tables, batch, 0.1)
+    kernel.state()[0].copy_(torch.from_numpy(tables[0]))
+    expected = reference_change(tables, rule, kernel.tiling, batch, 130, clip=kernel.clip)
+    assert_same(change(kernel, tables, batch, 0.1), expected, 3e-3)

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import psutil
@@ -16,6 +17,7 @@ from planted import TOPICS, planted_texts
 import spacy_w2v
 from spacy_w2v import InputError
 from spacy_w2v.backends.batch import Rule
+from spacy_w2v.training.distributed import changes, ranks
 from spacy_w2v.training.distributed.blend import Blend, scales
 
 TRAIN = ["-m", "spacy_w2v", "train", "--device=cpu", "--dim=20", "--sample=0", "--json", "-q"]
@@ -91,9 +93,9 @@ def test_when_a_rank_dies_the_other_stops_and_the_job_resumes(corpus, tmp_path):
     assert (first.returncode, (tmp_path / "vectors").exists()) == (1, False)
     assert "Error: Rank 0 lost touch with another rank" in errors
     assert "Traceback" not in errors
-    ranks = launch(*options)
-    assert ["beginning" in rank.communicate()[1] for rank in ranks] == [False, False]
-    assert [rank.returncode for rank in ranks] == [0, 0]
+    again = launch(*options)
+    assert ["beginning" in rank.communicate()[1] for rank in again] == [False, False]
+    assert [rank.returncode for rank in again] == [0, 0]
     vectors = spacy_w2v.load(tmp_path / "vectors")
     assert len(vectors.losses) == 30
     assert_finds_topics(vectors)
@@ -105,3 +107,51 @@ def test_other_models_are_refused_unless_a_rank_trains_alone(planted, monkeypatc
     with pytest.raises(InputError, match="without torchrun"):
         spacy_w2v.train(planted, method="glove")
     assert spacy_w2v.train(planted, method="glove", epochs=1, distributed=False).dim == 100
+
+
+@pytest.mark.parametrize("touched", [3, 30], ids=["few rows", "most rows"])
+def test_ranks_send_the_rows_that_any_touched_and_end_alike(monkeypatch, touched):
+    monkeypatch.setitem(changes.FLOATS_AT_ONCE, "cpu", 8)
+    start, blend = (
+        torch.randn(40, 4),
+        Mock(scaled=lambda _, __, change, ranks: change / ranks[:, None]),
+    )
+    sides = [changes.Changes(start.clone(), 0) for _ in range(2)]
+    own = [(torch.arange(40) - first).remainder(40) < touched for first in (5, 7)]
+    for side, marks, change in zip(sides, own, (1, 3), strict=True):
+        side.table[marks] += change
+    counts = own[0].float() + own[1]
+    packed = [side.packed(marks, counts, blend) for side, marks in zip(sides, own, strict=True)]
+    assert len(packed[0][1]) == {3: 5, 30: 40}[touched]
+    for side, (rows, _) in zip(sides, packed, strict=True):
+        assert torch.equal(side.table, start)
+        side.add(rows, packed[0][1] + packed[1][1])
+    assert torch.equal(sides[0].table, sides[1].table)
+    expected = (own[0] + 3.0 * own[1]) / counts.clamp(min=1)
+    np.testing.assert_allclose(sides[0].table - start, expected[:, None].expand(40, 4), atol=1e-5)
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_late_changes_arrive_a_round_on_and_no_changed_row_is_missed(corpus, monkeypatch, subwords):
+    """One rank stands for two, of which the other changes nothing."""
+    lates, exchange = [], ranks.Ranks.exchange
+
+    def checked(team, totals, rate, share, late):
+        summed = exchange(team, totals, rate, share, late)
+        assert all(torch.equal(side.table, side.agreed) for side in team.sides)
+        lates.append(bool(team.travelling))
+        teams.add(team)
+        return summed
+
+    teams, dist = set(), Mock(get_rank=lambda: 0, get_world_size=lambda: 2)
+    dist.all_gather_object = lambda values, value: values.__setitem__(slice(None), [value] * 2)
+    monkeypatch.setattr(ranks, "dist", dist)
+    monkeypatch.setattr("spacy_w2v.training.loop.PROMPT_ROUNDS", 5)
+    monkeypatch.setattr(ranks.Ranks, "exchange", checked)
+    for name, value in {"WORLD_SIZE": "2", "RANK": "0", "MASTER_ADDR": "127.0.0.1"}.items():
+        monkeypatch.setenv(name, value)
+    options = {"device": "cpu", "dim": 20, "sample": 0, "epochs": 12, "subwords": subwords}
+    vectors = spacy_w2v.train(corpus, **options, buckets=999 if subwords else None)
+    assert lates[:7] == [False] * 5 + [True] * 2
+    assert (lates[-1], teams.pop().travelling) == (True, [])
+    assert_finds_topics(vectors)

@@ -34,7 +34,8 @@ class Torch(Backend):
 
         threads = torch.get_num_threads()
         try:
-            yield
+            with torch.inference_mode(False):  # in which torch would not count writes to a tensor
+                yield
         except torch.OutOfMemoryError:
             raise InputError(
                 f"{job.settings['device']} has too little memory for {len(job.counts):,} words. "

@@ -50,7 +50,7 @@ def visit_bags(
         cells, size = words + word * WIDTH + columns, last - first
         total = tl.zeros((COLUMNS,), tl.float32)
         if BACKWARD:
-            change = tl.load(cells, columns < WIDTH, other=0.0).to(tl.float32)
+            change = tl.load(cells, columns < WIDTH, other=0.0)
             change *= clip / tl.maximum(tl.sqrt(tl.sum(change * change)), clip) / room
         while first < last:
             places = first + tl.arange(0, ROWS)

@@ -1,7 +1,5 @@
 """GloVe on Triton: one pass sums each row's gradients, and a second applies AdaGrad to them."""
 
-from typing import Any
-
 import torch
 import triton
 import triton.language as tl
@@ -9,9 +7,8 @@ import triton.language as tl
 from spacy_w2v.backends.batch import Table
 from spacy_w2v.backends.glove import Counts
 from spacy_w2v.backends.torch.glove import TorchGlove
-from spacy_w2v.backends.triton.rows import Touched, add_rows, read_rows, write_rows
-
-FLOATS = 2048  # of the rows that a program has at once
+from spacy_w2v.backends.triton.launches import Launch, run
+from spacy_w2v.backends.triton.rows import FLOATS, Touched, add_rows, read_rows, write_rows
 
 
 @triton.jit(
@@ -87,26 +84,17 @@ class TritonGlove(TorchGlove):
 
     def step(self, batch: Counts, rates: torch.Tensor, losses: torch.Tensor) -> None:
         with torch.cuda.device_of(self.weights):
-            for kernel, grid, arguments, options in self.launches(batch, rates, losses):
-                kernel[grid](*arguments, **options, enable_fp_fusion=True)
+            run(self.launches(batch, rates, losses))
 
-    def launches(self, batch: Counts, rates: torch.Tensor, losses: torch.Tensor) -> list[Any]:
+    def launches(self, batch: Counts, rates: torch.Tensor, losses: torch.Tensor) -> list[Launch]:
         (_, words, width), count, touched = self.weights.shape, len(losses), self.touched
-        padded = 1 << (width - 1).bit_length()
-        rows, tables = max(1, FLOATS // padded), (self.weights, self.sums)
-        last = (words, width, rows, padded)
+        columns = 1 << (width - 1).bit_length()
+        rows, tables = FLOATS // columns, (self.weights, self.sums)
+        shape, listing = (words, width, rows, columns), touched.listing()
+        summing = (*tables, touched.marks, *batch, losses, count, *shape)
+        applying = (*tables, self.squares, rates, *touched.listed, *shape)
         return [
-            (
-                sum_errors,
-                (-(-count // rows),),
-                (*tables, touched.marks, *batch, losses, count, *last),
-                {},
-            ),
-            touched.listing(),
-            (
-                apply_adagrad,
-                (touched.programs,),
-                (*tables, self.squares, rates, *touched.listed, *last),
-                {},
-            ),
+            Launch(sum_errors, (-(-count // rows),), summing),
+            listing,
+            Launch(apply_adagrad, (touched.programs,), applying),
         ]

@@ -4,6 +4,9 @@ import torch
 import triton
 import triton.language as tl
 
+from spacy_w2v.backends.triton.launches import Launch
+
+FLOATS = 2048  # of the rows that a program has at once, where it works row by row
 MARKS = 2048  # for each program that lists them
 PROGRAMS = 16  # on each multiprocessor, for work that is shared out from a list
 
@@ -40,7 +43,7 @@ def add_rows(
 ) -> None:
     cells = table + rows.to(tl.int64)[:, None] * WIDTH + columns[None, :]
     mask = live[:, None] & (columns < WIDTH)[None, :]
-    tl.atomic_add(cells, values.to(table.dtype.element_ty), mask, sem="relaxed")
+    tl.atomic_add(cells, values, mask, sem="relaxed")
 
 
 @triton.jit(do_not_specialize=["turn"])
@@ -73,12 +76,13 @@ class Touched:
         gpu = torch.cuda.get_device_properties(device) if device.type == "cuda" else None
         self.programs = gpu.multi_processor_count * PROGRAMS if gpu else 2
 
-    def listing(self) -> tuple:
+    def listing(self) -> Launch:
         """The launch that lists them."""
         self.turn = 1 - self.turn
         arguments = self.marks, self.rows, self.counts, self.turn, MARKS
-        return list_marked, (len(self.marks) // MARKS,), arguments, {}
+        return Launch(list_marked, (len(self.marks) // MARKS,), arguments)
 
     @property
-    def listed(self) -> tuple:
+    def listed(self) -> tuple[torch.Tensor, torch.Tensor, int]:
+        """The arguments by which a program reads the latest list."""
         return self.rows, self.counts, self.turn

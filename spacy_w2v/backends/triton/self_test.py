@@ -56,7 +56,7 @@ def sound_variant(variants: list[Variant], kernel: TritonKernel, batch: Batch) -
 
 
 def check_glove(batch: Counts, dim: int, device: str) -> None:
-    batch, tables = batch._make(array[:ROWS] for array in batch), _tables(dim) / 2
+    batch, tables = Counts(*(array[:ROWS] for array in batch)), _tables(dim) / 2
     batch = batch._replace(rows=batch.rows % ROWS, columns=batch.columns % ROWS)
 
     def outcome(kind: Any) -> Outcome:

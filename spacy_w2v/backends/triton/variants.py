@@ -13,9 +13,9 @@ from triton.testing import do_bench
 
 from spacy_w2v.backends.batch import Batch
 from spacy_w2v.backends.triton.tile import sum_gradients
-from spacy_w2v.backends.triton.word2vec import SMALL_STEP, TritonKernel, Variant
+from spacy_w2v.backends.triton.word2vec import NARROW, SMALL_STEP, TritonKernel, Variant
 
-NARROW, WIDE = Variant(128, 4), Variant(64, 4)
+WIDE = Variant(64, 4)
 PLAIN = Variant(32, 2)  # too few warps for Hopper's wgmma, which some releases have miscompiled
 NO_TENSOR_CORES = Variant(16, 8)  # Triton uses none below compute capability 8.0
 TIMED_TILES, MILLISECONDS = 8192, 30
@@ -50,5 +50,5 @@ def _milliseconds(variant: Variant, kernel: TritonKernel, batch: Batch) -> float
     """A step at the rate 0 changes nothing. One that cannot be built is left to the self-test."""
     kernel.variant, totals = variant, kernel.weights.new_zeros(len(batch.starts), 2)
     with suppress(Exception), torch.cuda.device_of(totals):
-        return float(do_bench(lambda: kernel.launch(batch, 0.0, totals), 5, MILLISECONDS))
+        return float(do_bench(lambda: kernel.launch(batch, 0.0, totals, False), 5, MILLISECONDS))
     return math.inf

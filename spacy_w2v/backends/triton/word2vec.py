@@ -4,7 +4,7 @@ With subwords, each word in a step is first averaged from its rows, once, and it
 is handed back to them afterwards.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
 
@@ -12,25 +12,36 @@ from spacy_w2v.backends.batch import Bags, Batch, Rule, Table
 from spacy_w2v.backends.torch.queued import Queued
 from spacy_w2v.backends.torch.synchronous import BUCKET_ROOM, SIDE, SynchronousKernel
 from spacy_w2v.backends.triton.bags import mark_words, visit_bags
-from spacy_w2v.backends.triton.rows import Touched
+from spacy_w2v.backends.triton.launches import Launch, run
+from spacy_w2v.backends.triton.rows import FLOATS, Touched
 from spacy_w2v.backends.triton.tile import sum_gradients
 from spacy_w2v.backends.triton.update import apply_sums
 
 # Steps of more positions than this have their loss measured only once in so many.
 SMALL_STEP, MEASURED = 16_384, 16
+ALIGNMENT = 8  # columns, so that float16 rows can be read 16 bytes at a time
 
 
 class Variant(NamedTuple):
-    columns: int = 128
-    warps: int = 4
-    registers: int | None = None
-    copy: bool = True
-    half_sums: bool = False
-    apply_floats: int = 2048
-    apply_warps: int = 4
+    """The shape of the tile's program."""
+
+    columns: int  # of a block
+    warps: int
+
+
+class Side(NamedTuple):
+    """A table's float16 copy, which tiles read, and its summed gradients."""
+
+    operands: torch.Tensor
+    sums: torch.Tensor
+
+
+NARROW = Variant(128, 4)
 
 
 class TritonKernel(SynchronousKernel):
+    """Products take float16 operands; weights and sums are float32."""
+
     def __init__(
         self,
         inputs: Table,
@@ -38,28 +49,25 @@ class TritonKernel(SynchronousKernel):
         device: str,
         step: int,
         bags: Bags | None = None,
-        variant: Variant = Variant(),
+        variant: Variant = NARROW,
     ) -> None:
         super().__init__(inputs, rule, device, step, bags)
-        (rows, dim), self.variant, self.copied = self.weights.shape, variant, -1
-        self.sums = self.weights.new_zeros(
-            rows, -(-dim // 8) * 8, dtype=torch.float16 if variant.half_sums else torch.float32
-        )
-        self.operands = (
-            torch.zeros_like(self.sums, dtype=torch.float16) if variant.copy else self.weights
-        )
+        (rows, self.dim), self.variant, place = self.weights.shape, variant, self.weights.device
+        self.width = -(-self.dim // ALIGNMENT) * ALIGNMENT
+        self.columns = max(16, 1 << (self.width - 1).bit_length())
+        self.sums = self.weights.new_zeros(rows, self.width)
+        self.operands, self.copied = torch.zeros_like(self.sums, dtype=torch.float16), -1
+        parts = self.operands.split(self.sizes), self.sums.split(self.sizes)
+        self.input_side, self.output_side = map(Side, *parts)
+        self.words = Side(*map(torch.zeros_like, self.output_side)) if bags else self.input_side
+        self.touched = Touched(rows, place)
+        self.touched_words = Touched(self.sizes[1], place) if bags else self.touched
         self.steps, self.every = 0, MEASURED if step > SMALL_STEP else 1
-        self.touched = Touched(rows, self.weights.device)
-        self.input_side, self.output_side = zip(
-            self.operands.split(self.sizes), self.sums.split(self.sizes)
-        )
-        self.words = tuple(map(torch.zeros_like, self.output_side)) if bags else self.input_side
-        self.touched_words = Touched(self.sizes[1], self.weights.device) if bags else self.touched
 
     def queue(self, batch: Batch, first_rate: float, last_rate: float) -> Queued:
-        if self.variant.copy and self.copied != self.weights._version:
-            self.operands[:, : self.weights.shape[1]] = self.weights
-            self.copied = self.weights._version
+        # torch counts its own writes to the weights, as from a checkpoint or the other ranks.
+        if self.copied != self.weights._version:
+            self.operands[:, : self.dim], self.copied = self.weights, self.weights._version
         self.steps = 0
         with torch.cuda.device_of(self.weights):  # Triton launches on the current device
             return super().queue(batch, first_rate, last_rate)
@@ -68,83 +76,53 @@ class TritonKernel(SynchronousKernel):
         self.launch(batch, rate, totals, measures=self.steps % self.every == 0)
         self.steps += 1
 
-    def launch(
-        self, batch: Batch, rate: float, totals: torch.Tensor, measures: bool = False
-    ) -> None:
-        for kernel, grid, arguments, options in self.launches(batch, rate, totals, measures):
-            kernel[grid](*arguments, **options, enable_fp_fusion=True)
+    def launch(self, batch: Batch, rate: float, totals: torch.Tensor, measures: bool) -> None:
+        run(self.launches(batch, rate, totals, measures))
 
     def launches(
         self, batch: Batch, rate: float, totals: torch.Tensor, measures: bool = False
-    ) -> list[Any]:
-        """Each of a step's kernels with its grid, arguments and options."""
-        rule, tile, variant, touched = self.rule, self.tiling.tile, self.variant, self.touched
-        (tiles, shared), width = batch.negatives.shape, self.sums.shape[1]
+    ) -> list[Launch]:
+        launches, touched = [self._summing(batch, totals, measures)], self.touched
+        if self.bags:
+            listing = [self._marking(batch), self.touched_words.listing()]
+            launches = [*listing, self._visiting(False), *launches, self._visiting(True)]
+        launches.append(touched.listing())
+        applying = (
+            *(self.weights, self.operands, self.sums, self.paces, *touched.listed),
+            *(float(rate), self.clip, self.dim, self.width, FLOATS // self.columns, self.columns),
+        )
+        return [*launches, Launch(apply_sums, (touched.programs,), applying)]
+
+    def _summing(self, batch: Batch, totals: torch.Tensor, measures: bool) -> Launch:
+        rule, tile, (tiles, shared) = self.rule, self.tiling.tile, batch.negatives.shape
         blocks = -(-(tile + 2 * batch.reach) // SIDE)
         parts = max(shared // SIDE, 1 if rule.cbow else blocks)
         levels = 1 if batch.paths is None else batch.paths.shape[1]
-        padded = max(16, 1 << (width - 1).bit_length())
-        summing = (
-            *(*self.words, *self.output_side, touched.marks),
+        arguments = (
+            *(*self.words, *self.output_side, self.touched.marks),
             *(batch.words, batch.before, batch.after, batch.starts),
             # Any tensor of the right type stands in for one that the loss never reads.
             batch.negatives if shared else batch.words,
-            touched.rows if batch.paths is None else batch.paths,
+            self.touched.rows if batch.paths is None else batch.paths,
             self.paces if batch.log_noise is None else batch.log_noise,
-            *(totals, self.sizes[0], batch.reach, shared),
-            *(rule.negative / max(shared, 1), rule.taper, measures, tile, rule.loss),
-            *(blocks * rule.cbow, bool(self.bags), width, min(variant.columns, padded), SIDE),
+            *(totals, self.sizes[0], batch.reach, shared, rule.negative / max(shared, 1)),
+            *(rule.taper, measures, tile, rule.loss, blocks * rule.cbow, bool(self.bags)),
+            *(self.width, min(self.variant.columns, self.columns), SIDE),
         )
-        options = {"num_warps": variant.warps, "num_stages": 1, "maxnreg": variant.registers}
-        launches: list[Any] = [(sum_gradients, (tiles, parts, levels), summing, options)]
-        if self.bags:
-            words, overhang = self.touched_words, batch.reach * rule.cbow
-            marking = (words.marks, batch.words, batch.starts, overhang, tile + 2 * overhang, SIDE)
-            listing, shape = words.listing(), (width, max(1, 1024 // padded), padded)
-            rest, grid = (*self.bags, *words.listed, self.clip, BUCKET_ROOM), (2 * words.programs,)
-            forward, backward = (
-                (
-                    visit_bags,
-                    grid,
-                    (
-                        self.input_side[back],
-                        touched.marks,
-                        self.words[back],
-                        *rest,
-                        bool(back),
-                        *shape,
-                    ),
-                    {"num_warps": 1},
-                )
-                for back in range(2)
-            )
-            launches = [
-                (mark_words, (tiles, blocks if rule.cbow else 1), marking, {"num_warps": 2}),
-                listing,
-                forward,
-                *launches,
-                backward,
-            ]
-        launches.append(touched.listing())
-        applying = (
-            *(
-                self.weights,
-                self.operands,
-                self.sums,
-                self.paces,
-                *touched.listed,
-                float(rate),
-                self.clip,
-            ),
-            *(
-                self.weights.shape[1],
-                width,
-                max(1, variant.apply_floats // padded),
-                padded,
-                variant.copy,
-            ),
+        return Launch(sum_gradients, (tiles, parts, levels), arguments, self.variant.warps)
+
+    def _marking(self, batch: Batch) -> Launch:
+        overhang = batch.reach * self.rule.cbow
+        length = self.tiling.tile + 2 * overhang
+        arguments = self.touched_words.marks, batch.words, batch.starts, overhang, length, SIDE
+        return Launch(mark_words, (len(batch.starts), -(-length // SIDE)), arguments, warps=2)
+
+    def _visiting(self, backward: bool) -> Launch:
+        """Forward, between the operands of buckets and words; backward, between their sums."""
+        assert self.bags
+        arguments = (
+            *(self.input_side[backward], self.touched.marks, self.words[backward], *self.bags),
+            *(*self.touched_words.listed, self.clip, BUCKET_ROOM, backward, self.width),
+            *(FLOATS // 2 // self.columns, self.columns),
         )
-        return [
-            *launches,
-            (apply_sums, (touched.programs,), applying, {"num_warps": variant.apply_warps}),
-        ]
+        return Launch(visit_bags, (2 * self.touched.programs,), arguments, warps=1)

@@ -98,14 +98,14 @@ def _lanczos(gram: Product, size: int, dim: int) -> Matrix:
             values, vectors = values[-dim:], vectors[:, -dim:].astype(np.float32)
             residuals = np.abs((image.T @ image @ vectors[new] * vectors[new]).sum(0)) ** 0.5
             if (residuals <= TOLERANCE * np.maximum(values, SMALLEST * values[-1])).all():
-                return known.T @ vectors
+                return np.matmul(known.T, vectors)
             next_check = last + last // 12
         # Noise at the level of rounding keeps the block whole once the matrix's range is used up.
         image += np.roll(noise, last, 0) * (1e-6 * projected[0, 0] / size**0.5).astype(np.float32)
         block = _orthonormal(image)
         block = _orthonormal(block - known.T @ (known @ block))
     warn(f"The SVD stopped at {most:,} directions before it settled, so it is approximate.")
-    return known.T @ vectors
+    return np.matmul(known.T, vectors)
 
 
 def _orthonormal(columns: Matrix) -> Matrix:

@@ -9,6 +9,9 @@ what they would have done. Side by side each covers 1 - exp(-x / m), so their su
 which sums for rare rows and averages for frequent ones. The curvature follows the second moment of
 the other table's vectors. It is a hundred times greater along their mean than along most other
 directions, so the `STEEPEST` directions have scales of their own.
+
+Changes that arrive a round late would overshoot, as the next round makes them again. Then no round
+may cover more than a share g of the way, and the numerator is g * (1 - exp(-x / g)).
 """
 
 import numpy as np
@@ -25,13 +28,14 @@ STEEPEST, SAMPLE = 3, 4096  # directions; and the rows that a second moment is t
 # `Rule.cbow`. Chosen on 8 ranks; at under half of these, rows overshoot and quality collapses.
 STIFFNESS = {False: (1.4, 1.4), True: (0.7, 0.1)}
 BUCKET_VISIT = 0.3  # a bucket is only one of a word's rows, so a visit counts for less
+LATE_GAIN = 0.7
 Frequencies = NDArray[np.float64]
 
 
-def scales(efforts: Tensor, ranks: Tensor) -> Tensor:
-    """The formula above, for x and m."""
+def scales(efforts: Tensor, ranks: Tensor, gain: float = 1.0) -> Tensor:
+    """The formula above, for x, m and g."""
     efforts = efforts.clamp(min=1e-6)
-    return torch.expm1(-efforts) / (ranks * torch.expm1(-efforts / ranks))
+    return gain * torch.expm1(-efforts / gain) / (ranks * torch.expm1(-efforts / ranks))
 
 
 class Blend:
@@ -67,9 +71,10 @@ class Blend:
         met = torch.stack([outputs[self.targets], words])
         return met.mT @ met / SAMPLE
 
-    def survey(self, moments: Tensor, rate: float, share: float) -> None:
+    def survey(self, moments: Tensor, rate: float, share: float, late: bool = False) -> None:
         """Prepare for a round that ended with these `moments`, and was a `share` of an epoch."""
         self.share, self.directions, self.curvatures = share, [], []
+        self.gain = LATE_GAIN if late else 1.0
         for moment, stiffness in zip(moments.nan_to_num(0, 0, 0), self.stiffness, strict=True):
             values, vectors = (part.float() for part in torch.linalg.eigh(moment.double()))
             count = min(STEEPEST, len(values) - 1)
@@ -78,9 +83,12 @@ class Blend:
             self.directions.append(vectors.T[rest:].contiguous())
             self.curvatures.append(values * (rate * stiffness))
 
-    def scaled(self, side: int, rows: Tensor, sums: Tensor, ranks: Tensor) -> Tensor:
-        """Scale in place the `sums` for these rows of a table, which so many `ranks` changed."""
+    def scaled(self, side: int, rows: Tensor, changes: Tensor, ranks: Tensor) -> Tensor:
+        """Scale in place the changes to these rows of a table, which so many `ranks` changed."""
         visits, directions = self.visits[side][rows] * self.share, self.directions[side]
-        factors = scales(visits.maximum(ranks)[:, None] * self.curvatures[side], ranks[:, None])
-        steep = (sums @ directions.T) * (factors[:, 1:] - factors[:, :1])
-        return sums.mul_(factors[:, :1]).addmm_(steep, directions)
+        factors = scales(
+            visits.maximum(ranks)[:, None] * self.curvatures[side], ranks[:, None], self.gain
+        )
+        factors, directions = factors.to(changes), directions.to(changes)
+        steep = (changes @ directions.T) * (factors[:, 1:] - factors[:, :1])
+        return changes.mul_(factors[:, :1]).addmm_(steep, directions)

@@ -1,7 +1,8 @@
 """Training in several processes under torchrun.
 
-In each round every rank trains its own chunks from the same weights. The ranks then add up their
-changes to each row that any of them changed, and scale the sum as `blend` says.
+In each round every rank trains its own chunks from the same weights. The ranks then scale their
+changes as `blend` says, and add them up. Once a run is under way, that sum travels while the next
+round trains.
 """
 
 import os
@@ -15,14 +16,15 @@ import torch
 import torch.distributed as dist
 from torch import Tensor
 
-from spacy_w2v.backends.batch import Array
+from spacy_w2v.backends.batch import Array, Batch
+from spacy_w2v.backends.torch.word2vec import members_of
 from spacy_w2v.backends.word2vec import Word2Vec
 from spacy_w2v.errors import InputError, LostRankError
 from spacy_w2v.training.distributed.blend import Blend
+from spacy_w2v.training.distributed.changes import Changes
 from spacy_w2v.training.distributed.team import Team
 
 TRANSPORTS = {"cpu": "gloo", "cuda": "nccl"}
-FLOATS_AT_ONCE = {"cpu": 1 << 18, "cuda": 1 << 26}
 PATIENCE = timedelta(minutes=10)  # with a rank that neither answers nor closes its connection
 _groups = count()
 
@@ -32,8 +34,7 @@ class Ranks(Team):
 
     def __init__(self, device: str) -> None:
         self.rank, self.size, self.device = dist.get_rank(), dist.get_world_size(), device
-        self.tables: list[Tensor] = []
-        self.agreed: list[Tensor] = []  # the tables as they stood after the last round
+        self.travelling: list[tuple[Tensor | None, Tensor, Any]] = []  # rows, sums and their work
 
     def gathered(self, value: Any) -> list[Any]:
         values = [None] * self.size
@@ -44,49 +45,59 @@ class Ranks(Team):
     def begin(self, state: list[Array], model: Word2Vec) -> None:
         rows, kept = len(state[0]), model.job.kept
         self.blend = Blend(kept, model.noise, model.rule, model.bags, rows, self.device)
-        self.tables = [torch.as_tensor(table) for table in state]
-        self.agreed = [t.clone(memory_format=torch.contiguous_format) for t in self.tables]
-        self.changes = torch.empty_like(max(self.agreed, key=len), dtype=torch.float16)
-        for agreed in self.agreed:
+        self.sides = [Changes(torch.as_tensor(table), side) for side, table in enumerate(state)]
+        self.words = torch.zeros(len(kept), dtype=torch.bool, device=self.device)
+        self.negatives = torch.zeros_like(self.words)
+        for side in self.sides:
             with _talking():
-                dist.broadcast(agreed, 0)
+                dist.broadcast(side.agreed, 0)
         self.undo()
 
+    def note(self, batch: Batch) -> None:
+        for marks, rows in ((self.words, batch.words), (self.negatives, batch.negatives)):
+            marks.index_fill_(0, torch.as_tensor(rows).flatten().long(), True)
+
+    def exchange(self, totals: list[float], rate: float, share: float, late: bool) -> list[float]:
+        moments = self.blend.moments(*(side.table for side in self.sides)) / self.size
+        sums, own = torch.tensor(totals, dtype=torch.float64, device=self.device), self._touched()
+        ranks = [marks.half() for marks in own]
+        for tensor in (sums, moments, *ranks):
+            _add_up(tensor)
+        self.blend.survey(moments, rate, share, late)
+        packed = [
+            side.packed(marks, counts.float(), self.blend)
+            for side, marks, counts in zip(self.sides, own, ranks, strict=True)
+        ]
+        summed = sums.tolist()
+        self.settle()
+        with _talking():
+            self.travelling = [(*one, dist.all_reduce(one[1], async_op=True)) for one in packed]
+        if not late:
+            self.settle()
+        return summed
+
+    def _touched(self) -> list[Tensor]:
+        """Which input and output rows this rank's batches have had since the last time."""
+        inputs, outputs = self.words.clone(), self.words | self.negatives
+        if self.blend.bags:
+            buckets = members_of(self.blend.bags, inputs.nonzero()[:, 0])[0]
+            inputs = inputs.new_zeros(len(self.sides[0].table)).index_fill_(0, buckets, True)
+        self.words.zero_()
+        self.negatives.zero_()
+        return [inputs, outputs]
+
+    def settle(self) -> None:
+        with _talking():
+            for *_, work in self.travelling:
+                work.wait()
+        for side, (rows, sums, _) in zip(self.sides, self.travelling, strict=False):
+            side.add(rows, sums)
+        self.travelling = []
+
     def undo(self) -> None:
-        for table, agreed in zip(self.tables, self.agreed, strict=True):
-            table.copy_(agreed)
-
-    def exchange(self, totals: list[float], rate: float, share: float) -> list[float]:
-        moments = self.blend.moments(*self.tables) / self.size
-        sums = torch.tensor(totals, dtype=torch.float64, device=self.device)
-        _add_up(sums)
-        _add_up(moments)
-        self.blend.survey(moments, rate, share)
-        for side in range(2):
-            self._merge(side)
-        return sums.tolist()
-
-    def _merge(self, side: int) -> None:
-        """Changes travel as float16. Work is done in parts that stay in the cache."""
-        table, agreed = self.tables[side], self.agreed[side]
-        size = FLOATS_AT_ONCE[table.device.type] // table.shape[1]
-        changes, ranks = self.changes[: len(table)], table.new_empty(len(table))
-        parts = (whole.split(size) for whole in (table, agreed, changes, ranks))
-        for new, old, change, rank in zip(*parts, strict=True):
-            difference = new - old
-            change.copy_(difference)
-            rank.copy_(torch.linalg.vector_norm(difference, dim=1) != 0)
-        _add_up(ranks)
-        rows = ranks.nonzero()[:, 0]
-        sent = changes[: len(rows)]
-        for some, part in zip(rows.split(size), sent.split(size), strict=True):
-            part.copy_(changes.index_select(0, some))  # rows only move up
-        _add_up(sent)
-        for some, part in zip(rows.split(size), sent.split(size), strict=True):
-            new = self.blend.scaled(side, some, part.float(), ranks[some])
-            new += agreed.index_select(0, some)
-            agreed.index_copy_(0, some, new)
-            table.index_copy_(0, some, new)
+        self.travelling = []
+        for side in self.sides:
+            side.table.copy_(side.agreed)
 
 
 def _add_up(tensor: Tensor) -> None:
@@ -131,8 +142,9 @@ def joined(device: str, workers: int) -> Iterator[Ranks]:
     try:
         yield Ranks(device)
     except BaseException:
-        if own and kind == "cuda":  # NCCL's orderly end would wait for ranks that wait for this one
-            dist.group.WORLD.abort()
+        # NCCL's orderly end would wait for ranks that are waiting for this one.
+        if own and kind == "cuda" and (group := dist.group.WORLD):
+            group.abort()
         raise
     finally:
         torch.set_num_threads(threads)

@@ -15,9 +15,16 @@ class Team:
     def begin(self, state: list[Array], model: Any) -> None:
         """Give all ranks the first one's weights."""
 
-    def undo(self) -> None:
-        """Go back to the weights of the last exchange."""
+    def note(self, batch: Any) -> None:
+        """Learn which rows a batch will change."""
 
-    def exchange(self, totals: list[float], rate: float, share: float) -> list[float]:
-        """Merge the ranks' changes over a `share` of an epoch, and add up their `totals`."""
+    def exchange(self, totals: list[float], rate: float, share: float, late: bool) -> list[float]:
+        """Merge the ranks' changes over a `share` of an epoch, and add up their `totals`. If
+        `late`, the changes reach the weights only at the next exchange."""
         return totals
+
+    def settle(self) -> None:
+        """Wait for late changes, and take them in."""
+
+    def undo(self) -> None:
+        """Drop all changes that have not been merged and taken in."""
