@@ -91,7 +91,7 @@ def test_memory_counts_both_tables_and_one_in_passing(monkeypatch):
     for more, ranks, size in (
         ({}, 1, "1.2 GB"),
         ({"method": "glove"}, 1, "2.4 GB"),
-        ({}, 2, "2.2 GB"),
+        ({}, 2, "2.8 GB"),
     ):
         with pytest.raises(InputError, match=f"need {size} of memory on cpu"):
             capacity.check_memory(settings | more, 10**6, 0, ranks)

@@ -275,7 +275,9 @@ def test_the_readmes_examples(run, project, write, monkeypatch):
             exec(code, {})
         for line in code.splitlines() if language == "sh" else ():
             words = shlex.split(line, comments=True)
-            if words[0] == "make" or line.startswith(("pip install .", "spacy project run all  ")):
+            if line.startswith(
+                ("make", 'pip install ".', "python scripts", "spacy project run all  ")
+            ):
                 continue  # the sample has a test of its own
             if words[0] == "spacy-w2v":
                 assert CliRunner().invoke(app, words[1:], catch_exceptions=False).exit_code == 0

@@ -1,4 +1,4 @@
-"""Dense pieces of the numba step, each sized to fit the 16 vector registers of AVX2.
+"""Dense pieces of the numba step, each sized to fit the processor's vector registers.
 
 Rows are a multiple of `LANES` wide. Blocks are `BLOCK` rows high, and may run past the rows
 that the caller needs, so buffers have that many to spare. Indices in inner loops are unsigned,
@@ -10,11 +10,14 @@ from numba import njit
 
 from spacy_w2v.backends.batch import Array, Table
 from spacy_w2v.backends.numba.scratch import TILE
-from spacy_w2v.backends.numba.simd import LANES, load, prefetch, store, totals, zeros
+from spacy_w2v.backends.numba.simd import LANES, REGISTERS, load, prefetch, store, totals, zeros
 
 BLOCK = 4
 CACHE_LINE = 64
-STRIP = 12 * LANES  # wide rows are multiplied a strip at a time, which stays in the L1 cache
+PANEL = 4 if REGISTERS > 16 else 3  # registers across a block of sums
+NARROW_PANEL = PANEL - 1
+# Wide rows are multiplied a strip at a time, which stays in the L1 cache.
+STRIP = -(-96 // (PANEL * LANES)) * PANEL * LANES
 F = np.float32
 
 # Without reference counting (`_nrt`), handing an array to a function costs nothing.
@@ -96,16 +99,19 @@ def combine(
     """out[i:i+4] = factors[i:i+4, k] @ rows[k], over k in a tuple of (first, last) spans, within
     one (first, last) span of columns."""
     column, width = columns
-    # Four registers are left as two and two: one alone keeps too few sums in flight.
-    while width - column >= 3 * LANES and width - column != 4 * LANES:
-        _panel(out, i, factors, rows, spans, column, zeros(3))
-        fetch_ahead(queue, 4)
-        column += 3 * LANES
-    while width - column >= 2 * LANES:
-        _panel(out, i, factors, rows, spans, column, zeros(2))
-        column += 2 * LANES
-    if column < width:
-        _panel(out, i, factors, rows, spans, column, zeros(1))
+    while column < width:
+        left = (width - column) // LANES
+        # One register alone keeps too few sums in flight, so narrow panels may finish instead.
+        if left >= PANEL and (left % NARROW_PANEL or left >= PANEL * NARROW_PANEL):
+            _panel(out, i, factors, rows, spans, column, zeros(PANEL))
+            column += PANEL * LANES
+        elif left >= NARROW_PANEL:
+            _panel(out, i, factors, rows, spans, column, zeros(NARROW_PANEL))
+            column += NARROW_PANEL * LANES
+        else:
+            _panel(out, i, factors, rows, spans, column, zeros(1))
+            column += LANES
+        fetch_ahead(queue, LANES // 2)
 
 
 @inlined

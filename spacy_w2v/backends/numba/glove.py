@@ -5,7 +5,7 @@ import numpy as np
 from spacy_w2v.backends.batch import Array, Table
 from spacy_w2v.backends.glove import Counts, column_rates, with_biases
 from spacy_w2v.backends.numba.blocks import CACHE_LINE, OPTIONS, F, aligned, inlined
-from spacy_w2v.backends.numba.simd import LANES, load, prefetch, root, store, total, zeros
+from spacy_w2v.backends.numba.simd import GROUP, load, prefetch, root, store, total, zero_groups
 from spacy_w2v.host.jit import compiled
 
 AHEAD = 6  # entries
@@ -24,19 +24,19 @@ def _descend(table: Table, row: int, column: int, value: Array, step: Array) -> 
 def train_counts(inputs: Table, outputs: Table, batch: Counts, rates: Table) -> float:
     """One entry at a time, in place. Returns the summed loss."""
     rows, columns, logs, weights = batch
-    zero, width, loss = zeros(1), inputs.shape[1] // 2, 0.0
+    zero, width, loss = zero_groups(1), inputs.shape[1] // 2, 0.0
     for entry in range(len(rows)):
         coming = min(entry + AHEAD, len(rows) - 1)
         for line in range(0, inputs.strides[0], CACHE_LINE):
             prefetch(inputs.ctypes.data + rows[coming] * inputs.strides[0] + line)
             prefetch(outputs.ctypes.data + columns[coming] * outputs.strides[0] + line)
         i, j, products = rows[entry], columns[entry], zero
-        for column in range(0, width, LANES):
+        for column in range(0, width, GROUP):
             products = products + load(inputs, i, column, zero) * load(outputs, j, column, zero)
         miss = total(products) - logs[entry]
         error = weights[entry] * miss
         loss += error * miss
-        for column in range(0, width, LANES):
+        for column in range(0, width, GROUP):
             word, context = load(inputs, i, column, zero), load(outputs, j, column, zero)
             _descend(inputs, i, column, word, load(rates, 0, column, zero) * error * context)
             _descend(outputs, j, column, context, load(rates, 1, column, zero) * error * word)
@@ -48,7 +48,7 @@ class NumbaGlove:
 
     def __init__(self, vectors: Table) -> None:
         _, words, self.dim = vectors.shape
-        self.width = aligned(1, self.dim + 2).shape[1]
+        self.width = -(-(self.dim + 2) // GROUP) * GROUP  # as checkpoints have it
         self.sides = [aligned(words, 2 * self.width) for _ in range(2)]
         for side, values in zip(self.sides, with_biases(vectors), strict=True):
             side[:, : self.dim + 2], side[:, self.width :] = values, 1
@@ -56,7 +56,7 @@ class NumbaGlove:
         self.update(Counts(*np.zeros((2, 0), np.int32), *np.zeros((2, 0), F)), 0, 0)
 
     def update(self, batch: Counts, first_rate: float, last_rate: float) -> tuple[float, float]:
-        rates = aligned(2, self.width)
+        rates = np.zeros((2, self.width), F)
         rates[:, : self.dim + 2] = column_rates(first_rate, self.dim)
         return train_counts(*self.sides, batch, rates), len(batch.rows)
 

@@ -5,7 +5,7 @@ import math
 from spacy_w2v.backends.batch import Array, Table
 from spacy_w2v.backends.numba.blocks import F, inlined
 from spacy_w2v.backends.numba.scratch import SPARE, Scratch
-from spacy_w2v.backends.numba.simd import LANES, load, store, total, zeros
+from spacy_w2v.backends.numba.simd import GROUP, load, store, total, zero_groups, zeros_like
 
 Span = tuple[int, int]
 
@@ -26,7 +26,7 @@ def errors_of(score: Array, weight: Array, label: Array) -> tuple[Array, Array]:
 
     Polynomials stand in for exp and log; both results are within 1e-4 of the exact ones.
     """
-    zero, size = zeros(1), math.copysign(score, 1.0)
+    zero, size = zeros_like(score), math.copysign(score, 1.0)
     small = decay(size)
     log = small * -0.01741
     for coefficient in (0.08269, -0.19036, 0.31575, -0.49737, 0.99985):
@@ -38,8 +38,8 @@ def errors_of(score: Array, weight: Array, label: Array) -> tuple[Array, Array]:
 
 @inlined
 def logistic(scores: Table, weights: Table, label: F, first: int, last: int, i: int) -> F:
-    """Turn scores[first:last, i:i+LANES] into errors, in place, and return their loss."""
-    loss = zero = zeros(1)
+    """Turn scores[first:last, i:i+GROUP] into errors, in place, and return their loss."""
+    loss = zero = zero_groups(1)
     for j in range(first, last):
         errors, losses = errors_of(load(scores, j, i, zero), load(weights, j, i, zero), label)
         store(scores, j, i, errors)
@@ -49,9 +49,9 @@ def logistic(scores: Table, weights: Table, label: F, first: int, last: int, i: 
 
 @inlined
 def normalise(s: Scratch, log_noise: Array, noise: Span, positives: Span, i: int) -> None:
-    """For one register of positions, turn the negatives' scores into their softmax, and shift the
+    """For one group of positions, turn the negatives' scores into their softmax, and shift the
     positives' scores by its normaliser."""
-    summed = zero = zeros(1)
+    summed = zero = zero_groups(1)
     top = zero - 1e30
     for j in range(noise[0], noise[1]):
         top = max(top, load(s.scores, j, i, zero) - log_noise[s.rows[j]])
@@ -63,7 +63,7 @@ def normalise(s: Scratch, log_noise: Array, noise: Span, positives: Span, i: int
     for j in range(noise[0], noise[1]):
         store(s.scores, j, i, load(s.scores, j, i, zero) * inverse)
     store(s.frame, SPARE, 0, summed)
-    for lane in range(LANES):
+    for lane in range(GROUP):
         s.frame[SPARE, lane] = math.log(s.frame[SPARE, lane])
     shift = top + load(s.frame, SPARE, 0, zero)
     for j in range(positives[0], positives[1]):
@@ -72,7 +72,7 @@ def normalise(s: Scratch, log_noise: Array, noise: Span, positives: Span, i: int
 
 @inlined
 def share_errors(s: Scratch, noise: Span, positives: Span, i: int) -> None:
-    summed = zero = zeros(1)
+    summed = zero = zero_groups(1)
     for j in range(positives[0], positives[1]):
         summed = summed - load(s.scores, j, i, zero)
     for j in range(noise[0], noise[1]):

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from spacy_w2v.backends.batch import Array, Table
-from spacy_w2v.backends.numba.simd import LANES
+from spacy_w2v.backends.numba.simd import GROUP
 
 TILE = 32
-REGISTERS = TILE // LANES
+GROUPS = TILE // GROUP
 # In CBOW a word collects the errors of all its neighbours. If they had the same negatives the
-# noise would add up, so the negatives are dealt into hands, each serving one register of
+# noise would add up, so the negatives are dealt into hands, each serving one group of
 # positions that lie HANDS apart.
-HANDS = REGISTERS
+HANDS = GROUPS
 TOP = 32  # the tree's heaviest nodes
 LOW, SELF, HIGH, COUNT, SPARE = range(5)
 

@@ -6,6 +6,7 @@ in registers. Nothing here checks bounds.
 
 import math
 import operator
+import platform
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -13,26 +14,34 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANES = 8
 INT32 = ir.IntType(32)
-REGISTER = ir.VectorType(ir.FloatType(), LANES)
+# numba's target: this processor, unless NUMBA_CPU_NAME and NUMBA_CPU_FEATURES name another.
+_FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+LANES = 16 if "+avx512f" in _FEATURES else 8 if "+avx" in _FEATURES else 4  # floats in a register
+REGISTERS = 32 if "+avx512f" in _FEATURES or platform.machine() in ("aarch64", "arm64") else 16
+GROUP = 8  # floats, where the width is part of the method and may not depend on the processor
 
 
 class Vector(types.Type):
-    """The floats in `count` registers of `LANES` each, loaded, added and multiplied together."""
+    """The floats in `count` registers of `lanes` each, loaded, added and multiplied together."""
 
-    def __init__(self, count: int) -> None:
-        self.count = count
-        super().__init__(name=f"Vector({count})")
+    def __init__(self, count: int, lanes: int) -> None:
+        self.count, self.lanes = count, lanes
+        super().__init__(name=f"Vector({count}, {lanes})")
+
+    @property
+    def register(self) -> Any:
+        return ir.VectorType(ir.FloatType(), self.lanes)
 
 
 @register_model(Vector)
 class VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         # LLVM would take one long vector apart lane by lane unless its length is a power of two.
-        super().__init__(manager, vector, ir.ArrayType(REGISTER, vector.count))
+        super().__init__(manager, vector, ir.ArrayType(vector.register, vector.count))
 
 
 def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
@@ -41,7 +50,7 @@ def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[An
     matrix = context.make_array(matrix_type)(context, builder, args[0])
     index = [context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2)]
     pointer = cgutils.get_item_pointer(context, builder, matrix_type, matrix, index)
-    first = builder.bitcast(pointer, REGISTER.as_pointer())
+    first = builder.bitcast(pointer, vector.register.as_pointer())
     return [builder.gep(first, [INT32(i)]) for i in range(vector.count)]
 
 
@@ -49,11 +58,39 @@ def _shuffle(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(left, right, ir.VectorType(INT32, len(lanes))(lanes))
 
 
+def _halved(builder: Any, value: Any, lanes: int) -> Any:
+    """Add a register's halves until so many lanes are left."""
+    while (half := value.type.count // 2) >= lanes:
+        parts = [_shuffle(builder, value, value, [*range(i, i + half)]) for i in (0, half)]
+        value = builder.fadd(*parts)
+    return value
+
+
+def _call(builder: Any, name: str, *registers: Any) -> Any:
+    kind = ir.FunctionType(registers[0].type, [register.type for register in registers])
+    name = f"llvm.{name}.v{registers[0].type.count}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), registers)
+
+
+def _zeros(vector: Vector, argument: Any) -> Any:
+    return vector(argument), lambda context, *_: context.get_value_type(vector)(None)
+
+
 @intrinsic(prefer_literal=True)
 def zeros(typing: Any, count: Any) -> Any:
     """A vector of `count` registers, all zero; `count` must be a constant."""
-    vector = Vector(count.literal_value)
-    return vector(count), lambda context, *_: context.get_value_type(vector)(None)
+    return _zeros(Vector(count.literal_value, LANES), count)
+
+
+@intrinsic(prefer_literal=True)
+def zero_groups(typing: Any, count: Any) -> Any:
+    """The same for groups."""
+    return _zeros(Vector(count.literal_value, GROUP), count)
+
+
+@intrinsic
+def zeros_like(typing: Any, vector: Any) -> Any:
+    return _zeros(vector, vector)
 
 
 @intrinsic
@@ -87,10 +124,11 @@ def totals(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
             return builder.fadd(*(_shuffle(builder, left, right, lanes) for lanes in (low, high)))
 
         a, b, c, d = (builder.extract_value(vector, 0) for vector in args)
-        # These shuffles stay within 128-bit halves, where they are cheapest.
-        even, odd = [0, 2, 8, 10, 4, 6, 12, 14], [1, 3, 9, 11, 5, 7, 13, 15]
-        halves = fold(fold(a, b, even, odd), fold(c, d, even, odd), even, odd)
-        sums = fold(halves, halves, [0, 1, 2, 3], [4, 5, 6, 7])
+        # These shuffles stay within 128 bits, where they are cheapest.
+        size = a.type.count
+        even = [first + lane for first in range(0, size, 4) for lane in (0, 2, size, size + 2)]
+        odd = [lane + 1 for lane in even]
+        sums = _halved(builder, fold(fold(a, b, even, odd), fold(c, d, even, odd), even, odd), 4)
         lanes = [builder.extract_element(sums, INT32(i)) for i in range(4)]
         return cgutils.pack_array(builder, lanes)
 
@@ -103,10 +141,7 @@ def total(typing: Any, vector: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value = reduce(builder.fadd, cgutils.unpack_tuple(builder, args[0]))
-        for half in (4, 2, 1):
-            parts = [_shuffle(builder, value, value, [*range(i, i + half)]) for i in (0, half)]
-            value = builder.fadd(*parts)
-        return builder.extract_element(value, INT32(0))
+        return builder.extract_element(_halved(builder, value, 1), INT32(0))
 
     return types.float32(vector), generate
 
@@ -140,8 +175,8 @@ def _lanewise(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]
             others = cgutils.unpack_tuple(builder, args[1])
         else:
             number = context.cast(builder, args[1], right, types.float32)
-            first = builder.insert_element(REGISTER(None), number, INT32(0))
-            others = [_shuffle(builder, first, first, [0] * LANES)] * left.count
+            first = builder.insert_element(left.register(None), number, INT32(0))
+            others = [_shuffle(builder, first, first, [0] * left.lanes)] * left.count
         pairs = zip(cgutils.unpack_tuple(builder, args[0]), others, strict=True)
         return cgutils.pack_array(builder, [emit(builder, *pair) for pair in pairs])
 
@@ -151,18 +186,10 @@ def root(typing: Any, vector: Any) -> Any:
     """The square roots of a one-register vector."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(REGISTER, [REGISTER])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{LANES}f32")
-        value = builder.call(function, [builder.extract_value(args[0], 0)])
+        value = _call(builder, "sqrt", builder.extract_value(args[0], 0))
         return cgutils.pack_array(builder, [value])
 
     return vector(vector), generate
-
-
-def _copysign(builder: Any, size: Any, sign: Any) -> Any:
-    kind = ir.FunctionType(REGISTER, [REGISTER, REGISTER])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.copysign.v{LANES}f32")
-    return builder.call(function, [size, sign])
 
 
 FUSE = ["contract"]  # lets a product and a sum become one instruction
@@ -172,4 +199,4 @@ _lanewise(operator.mul, lambda builder, a, b: builder.fmul(a, b, flags=FUSE))
 _lanewise(operator.truediv, lambda builder, a, b: builder.fdiv(a, b))
 _lanewise(min, lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 _lanewise(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
-_lanewise(math.copysign, _copysign)
+_lanewise(math.copysign, lambda builder, a, b: _call(builder, "copysign", a, b))

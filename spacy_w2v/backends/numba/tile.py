@@ -24,8 +24,8 @@ from spacy_w2v.backends.numba.blocks import (
 from spacy_w2v.backends.numba.hierarchical import walk_paths
 from spacy_w2v.backends.numba.losses import logistic, normalise, share_errors
 from spacy_w2v.backends.numba.rows import add_clipped, gather, gather_words, pace_of
-from spacy_w2v.backends.numba.scratch import COUNT, HANDS, HIGH, LOW, REGISTERS, SELF, TILE, Scratch
-from spacy_w2v.backends.numba.simd import LANES, load, prefetch, store, total, zeros
+from spacy_w2v.backends.numba.scratch import COUNT, GROUPS, HANDS, HIGH, LOW, SELF, TILE, Scratch
+from spacy_w2v.backends.numba.simd import GROUP, load, prefetch, store, total, zero_groups
 from spacy_w2v.host.jit import compiled
 
 
@@ -43,8 +43,8 @@ def _frame(s: Scratch, before: Array, after: Array, taper: F, window: Table) -> 
             least, most = min(least, low), max(most, high)
         s.spans[block, 0], s.spans[block, 1] = least, most
         length = max(length, most)
-    for i in range(0, TILE, LANES):
-        count = zero = zeros(1)
+    for i in range(0, TILE, GROUP):
+        count = zero = zero_groups(1)
         lows, highs = load(frame, LOW, i, zero), load(frame, HIGH, i, zero)
         for j in range(length):
             distance = copysign(load(frame, SELF, i, zero) - j, 1.0)
@@ -72,7 +72,7 @@ def _copies(own: Array, paces: Array) -> F:
 def _average_bags(s: Scratch, length: int, own: Array, shared: int) -> None:
     """For CBOW, fill `hidden` in dealt order from the span's `vectors`, and pair each position
     with its own word."""
-    zero, columns = zeros(REGISTERS), (0, s.hidden.shape[1])
+    zero, columns = zero_groups(GROUPS), (0, s.hidden.shape[1])
     counts = max(load(s.frame, COUNT, 0, zero), 1.0)
     for j in range(length):
         store(s.scores, j, 0, load(s.window, j, 0, zero) / counts)
@@ -113,10 +113,10 @@ def _differentiate(
             for j in range(first, last, 2):
                 dots(s.scores, s.vectors, j, s.hidden, i, s.queue)
     loss = F(0)
-    for i in range(0, TILE, LANES):
+    for i in range(0, TILE, GROUP):
         # Whole blocks of targets are multiplied below, so their unpaired scores must become 0.
         first = max(0, offset + i - reach) // BLOCK * BLOCK
-        last = (min(length, offset + i + LANES + reach) + BLOCK - 1) // BLOCK * BLOCK
+        last = (min(length, offset + i + GROUP + reach) + BLOCK - 1) // BLOCK * BLOCK
         noise, positives = (
             _paired(s, i, shared, hands)[0],
             (shared + first, min(count, shared + last)),
@@ -199,7 +199,7 @@ def train_tiles(
             for j in range(length):
                 s.rows[shared + j] = span[j]
             paired, band = length, (offset, reach)
-        counts = load(s.frame, COUNT, 0, zeros(REGISTERS))
+        counts = load(s.frame, COUNT, 0, zero_groups(GROUPS))
         pairings += total(counts)
         rate = F(rates[0] + (rates[1] - rates[0]) * tile / tiles)
         rate *= min(F(1), most_copies / _copies(own, paces))
