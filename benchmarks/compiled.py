@@ -95,9 +95,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--capability", type=int, default=90)
     parser.add_argument("--json", action="store_true")
+    parser.add_argument("--only", default="", help="a pattern for the launches' names")
     given = parser.parse_args()
     figures = {
-        name: built(launch, given.capability) for name, launch in launches(given.capability).items()
+        name: built(launch, given.capability)
+        for name, launch in launches(given.capability).items()
+        if re.search(given.only, name)
     }
     if given.json:
         print(json.dumps(figures))

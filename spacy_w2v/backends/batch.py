@@ -27,6 +27,9 @@ That is negative sampling. The other losses change it thus:
 
 With subwords, a word in a bag stands for the mean of its own input rows, which are hash buckets.
 Each of them receives the word's whole gradient, as in fastText.
+
+A step sums each row's gradients over many tiles, clips the sum, and only then changes the tables.
+Without the clip, frequent rows diverge.
 """
 
 from dataclasses import dataclass, replace
@@ -38,6 +41,11 @@ from numpy.typing import NDArray
 # A numpy array for numba; a tensor on the training device for torch and Triton.
 Array = Any
 Table = NDArray[np.float32]
+
+# With subwords the clip holds for words. A bucket adds up many words' gradients, and may be so many
+# times longer. Its sum is kept that much smaller, and its pace greater, so that one clip serves.
+BUCKET_ROOM = 4.0
+BUCKET_VISIT = 0.3  # a bucket is only one of a word's rows, so a visit counts for less
 
 
 @dataclass(frozen=True)

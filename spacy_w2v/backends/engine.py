@@ -1,5 +1,6 @@
 """What a back end gives the training loop: a kernel, and the sampler of its batches."""
 
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -11,15 +12,16 @@ if TYPE_CHECKING:
     from spacy_w2v.backends.word2vec import Word2Vec
 
 
+Totals = tuple[float, float]  # of the loss, and of the weight of the pairings with label 1
+Draw = Callable[[], tuple[Any, float, float]]  # gives a batch, and its first and last rate
+
+
 class Kernel(Protocol):
     """The owner of the input and output tables while they train."""
 
-    def update(self, batch: Any, first_rate: float, last_rate: float) -> tuple[float, float]:
-        """Train on the batch at a linearly falling rate.
-
-        Returns the summed loss, and the summed weight of the pairings with label 1, over all of the
-        batch or a sample of it.
-        """
+    def updates(self, draws: Iterable[Draw]) -> Generator[Totals]:
+        """Train on each batch in turn, at a linearly falling rate. Batches may be drawn a little
+        ahead, on any thread. Totals are over all of a batch or a sample of it."""
 
     def state(self) -> list[Array]:
         """Writable views of all that training changes, starting with the two tables."""
@@ -32,8 +34,6 @@ class Kernel(Protocol):
 class Engine:
     kernel: Kernel
     sampler: Any  # with `chunks`, and `batch(epoch, chunk)`
-    threads: int = 1  # how many chunks train at once
-    queues: bool = False  # whether the kernel's `queue` is to be given a chunk ahead
     can_stop_soon: bool = True  # so that a signal can wait for one to end
     # For ranks: the model, and how often in an epoch they exchange their changes.
     model: "Word2Vec | None" = None

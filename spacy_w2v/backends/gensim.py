@@ -1,13 +1,14 @@
 """The baseline: gensim's word2vec on a prepared corpus, in its fastest mode, `corpus_file`."""
 
 import tempfile
+from collections.abc import Generator, Iterable
 from pathlib import Path
 
 import numpy as np
 
 from spacy_w2v.backends.backend import Backend
 from spacy_w2v.backends.batch import Array, Table
-from spacy_w2v.backends.engine import Engine
+from spacy_w2v.backends.engine import Draw, Engine, Totals
 from spacy_w2v.backends.word2vec import Word2Vec
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.vocab.distributions import NOISE_EXPONENT
@@ -54,11 +55,14 @@ class GensimKernel:
     def batch(self, epoch: int, chunk: int) -> str:
         return str(self.path)
 
-    def update(self, batch: str, first_rate: float, last_rate: float) -> tuple[float, float]:
+    def update(self, batch: str, first_rate: float, last_rate: float) -> Totals:
         """gensim's loss is a float32 running sum that stops growing, so none is reported."""
         rates = {"start_alpha": first_rate, "end_alpha": last_rate}
         self.trainer.train(corpus_file=batch, total_words=self.words, epochs=1, **rates)
         return 0.0, 0.0
+
+    def updates(self, draws: Iterable[Draw]) -> Generator[Totals]:
+        return (self.update(*draw()) for draw in draws)
 
     def state(self) -> list[Array]:
         trainer = self.trainer

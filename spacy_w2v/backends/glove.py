@@ -75,9 +75,9 @@ class CountSampler:
         os.truncate(self.path, len(self.runs) * self.length * ENTRY.itemsize)
         return np.asarray(np.memmap(self.path, "<i4", "r")).reshape(len(self.runs), -1)
 
-    def divided(self, entries: int, threads: int = 1) -> Self:
-        """Cut an epoch into chunks of at most so many entries, as many for each thread."""
-        self.chunks = -(-self.size // (entries * threads)) * threads
+    def divided(self, entries: int) -> Self:
+        """Cut an epoch into chunks of at most so many entries."""
+        self.chunks = -(-self.size // entries)
         return self
 
     def batch(self, epoch: int, chunk: int) -> Counts:

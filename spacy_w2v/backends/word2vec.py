@@ -14,6 +14,8 @@ from spacy_w2v.backends.sampler import Sampler
 from spacy_w2v.vocab.distributions import NOISE_EXPONENT, keep_table, noise_shares
 from spacy_w2v.vocab.huffman import huffman_paths
 
+# A step sees stale weights, so quality falls with too few steps in an epoch.
+STEPS_PER_EPOCH, SMALLEST_STEP = 160, 256
 # A round is as long as quality allows: so many words over all ranks for each row of a table, and
 # so many rounds in a run. Two ranks stray less, and go twice as long; so do more, in a run that
 # still has LONG_RUN rounds. No rank trains so few words for each row that its traffic would pass 2
@@ -43,10 +45,14 @@ class Word2Vec:
         """Inputs start within 1 / dim of zero and outputs at zero, as in gensim."""
         return self.job.random_tables(1, 1)[0]
 
-    def engine(self, kernel: Any, blocks: Any, size: int, draws: Any, threads: int = 1) -> Engine:
-        """Chunks have at most `size` of the `blocks`, and are as many as keeps all threads busy."""
+    def step(self, largest: int) -> int:
+        """The positions that see the same weights."""
+        return max(min(int(self.job.kept.sum() / STEPS_PER_EPOCH), largest), SMALLEST_STEP)
+
+    def engine(self, kernel: Any, blocks: Any, size: int, draws: Any) -> Engine:
+        """Chunks have at most `size` of the `blocks`, and are as many for each rank and round."""
         job, rounds = self.job, self._rounds(rows=sum(map(len, kernel.state())) / 2)
-        unit = threads * job.ranks * rounds
+        unit = job.ranks * rounds
         sampler = Sampler(
             blocks,
             keep_table(job.counts, len(job.corpus.counts), job.settings["sample"]),
@@ -58,7 +64,7 @@ class Word2Vec:
             draws=draws,
             paths=self.paths,
         )
-        return Engine(kernel, sampler, threads, model=self, rounds=rounds)
+        return Engine(kernel, sampler, model=self, rounds=rounds)
 
     def _rounds(self, rows: float) -> int:
         """How often in an epoch the ranks exchange their changes."""

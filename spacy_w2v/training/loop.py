@@ -2,18 +2,18 @@
 
 import math
 import time
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator, Iterable
+from contextlib import closing
 from copy import deepcopy
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
-from spacy_w2v.backends.engine import Engine
+from spacy_w2v.backends.engine import Engine, Totals
 from spacy_w2v.backends.job import Job
 from spacy_w2v.errors import InputError, LostRankError
-from spacy_w2v.host.threads import in_order
 from spacy_w2v.io.progress import note
 from spacy_w2v.methods.method import Learned
 from spacy_w2v.settings.training import Settings
@@ -23,7 +23,6 @@ from spacy_w2v.training.warm_start import Start
 
 LARGEST_NORM = 100  # sound rows have norms of 1 to 10
 PROMPT_ROUNDS = 36  # whose changes the ranks wait for, as early delays cost quality
-Totals = tuple[float, float]  # of the loss and the pairings
 
 
 def descend(
@@ -85,8 +84,7 @@ class Loop:
         self.started = time.perf_counter() - self.at.seconds
         self.settled = deepcopy(self.at)  # as far as the ranks' changes have been taken in
         try:
-            with ThreadPoolExecutor(self.engine.threads) as self.pool:
-                self._finish()
+            self._finish()
         except LostRankError:
             self.team.undo()
             self.at, self.checkpoints.signal = self.settled, 0  # torchrun's would hide the error
@@ -113,8 +111,9 @@ class Loop:
         chunks = takewhile(
             lambda n: n == first or not checkpoints.is_due(), range(first, self.at.chunks)
         )
-        for totals in self._trained(self.at.epoch, chunks):
-            self._advance(1, *totals)
+        with closing(self._trained(self.at.epoch, chunks)) as trained:  # which ends its threads
+            for totals in trained:
+                self._advance(1, *totals)
         return checkpoints.is_due(), bool(checkpoints.signal)
 
     def _round(self) -> tuple[bool, bool]:
@@ -156,18 +155,10 @@ class Loop:
         words = round(self._done(at.epoch, at.chunk) * self.words)
         self.job.progress.reach(words, "" if mean is None else f"loss {mean:.4f}")
 
-    def _trained(self, epoch: int, chunks: Iterable[int]) -> Iterator[Totals]:
-        """Each chunk's totals in turn. A chunk is drawn shortly before a thread is free for it."""
-        kernel: Any = self.engine.kernel
-        if self.engine.queues:
-            return in_order((self._train(kernel.queue, epoch, chunk) for chunk in chunks), 1)
-        if self.engine.threads == 1:
-            return (self._train(kernel.update, epoch, chunk) for chunk in chunks)
-        futures = (self.pool.submit(self._train, kernel.update, epoch, chunk) for chunk in chunks)
-        return in_order(futures, 2 * self.engine.threads - 1)
+    def _trained(self, epoch: int, chunks: Iterable[int]) -> Generator[Totals]:
+        return self.engine.kernel.updates(partial(self._draw, epoch, chunk) for chunk in chunks)
 
-    def _train(self, update: Any, epoch: int, chunk: int) -> Any:
-        abreast = self.engine.threads * self.team.size  # chunks side by side share their rates
-        rates = [self._rate(epoch, chunk - chunk % abreast + more) for more in (0, abreast)]
+    def _draw(self, epoch: int, chunk: int) -> tuple[Any, float, float]:
+        first = chunk - chunk % self.team.size  # the ranks' chunks share their rates
         self.team.note(batch := self.engine.sampler.batch(epoch, chunk))
-        return update(batch, *rates)
+        return batch, self._rate(epoch, first), self._rate(epoch, first + self.team.size)

@@ -28,11 +28,3 @@ def huffman_paths(counts: NDArray[np.int64]) -> NDArray[np.int32]:
     while (level := above[levels[-1] >> 1]).max() >= 0:
         levels.append(level)
     return np.stack(levels, 1)
-
-
-def node_shares(paths: NDArray[np.int32], shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The share of all paths taken that pass through each node."""
-    totals = np.zeros(len(paths))
-    for level in paths.T:
-        np.add.at(totals, level >> 1, shares)  # padding goes to the last place, which no node has
-    return totals[:-1]

@@ -3,13 +3,14 @@
 import math
 from dataclasses import replace
 from importlib.util import find_spec
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import torch
 
 from spacy_w2v.backends.batch import Bags, Batch, Rule, Tiling
-from spacy_w2v.backends.numba.word2vec import MOST_CONTEXTS, NumbaKernel, paces_for
+from spacy_w2v.backends.numba.word2vec import NumbaKernel, paces_of
 from spacy_w2v.backends.torch.word2vec import TorchKernel
 from spacy_w2v.host.machine import has_gpu
 from spacy_w2v.vocab.distributions import noise_shares
@@ -17,6 +18,7 @@ from spacy_w2v.vocab.huffman import huffman_paths
 
 DEVICE = "cuda" if has_gpu() else "cpu"
 ARRAYS = ("words", "before", "after", "starts", "negatives", "paths", "log_noise")
+BFLOAT16 = 8e-3  # the tolerance where gradients pass through it
 needs_triton = pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
 both_models = pytest.mark.parametrize("cbow", [False, True], ids=["skipgram", "cbow"])
 
@@ -156,60 +158,57 @@ def test_subwords_are_averaged_and_each_gets_its_words_whole_gradient(cbow):
     assert_same(found, (expected, totals), 1e-4)
 
 
-def numba_pair(
-    dim, rule, shared=32, paces=(1,), clip=math.inf, scale=1.5, rows=40, bags=None, **shape
-):
+def numba_pair(dim, rule, shared=32, clip=math.inf, scale=1.5, rows=40, bags=None, **shape):
     tables = random_tables(dim, rows, scale)
-    kernel = NumbaKernel(tables[0], rule, np.array(paces, "f"), bags=bags)
-    tiling, kernel.clip, kernel.most_copies = kernel.tiling, clip, math.inf
-    batch = random_batch(rule, tiling.tile, shared, rows=rows, **shape)
-    # One tile a step is what updating in place amounts to. A tree's nodes change word by word.
-    rate = 1e-4 if rule.loss == "hierarchical" else 0.01
-    expected = reference_change(tables, rule, tiling, batch, tiling.tile, rate, bags=bags)
-    return change(kernel, tables, batch, rate), expected
+    batch = random_batch(rule, 32, shared, rows=rows, **shape)  # two steps or more
+    kernel = NumbaKernel(tables[0], rule, 64, bags, batch.paths)
+    kernel.clip, kernel.most_copies = min(clip, 1e9), math.inf
+    expected = reference_change(tables, rule, kernel.tiling, batch, 64, 0.001, clip, bags)
+    return change(kernel, tables, batch, 0.001), expected
 
 
 @both_models
 @pytest.mark.parametrize("dim", [1, 8, 16, 24, 32, 50, 127, 300, 1024])
 def test_numba_matches_reference_at_any_width(cbow, dim):
-    assert_same(*numba_pair(dim, Rule(cbow, 5, 5)), 5e-4)
+    assert_same(*numba_pair(dim, Rule(cbow, 5, 5)), BFLOAT16)
 
 
 @both_models
 @pytest.mark.parametrize(("window", "longest", "shared"), [(1, 30, 16), (40, 90, 48), (99, 3, 64)])
 def test_numba_matches_reference_at_any_window(cbow, window, longest, shared):
-    assert_same(*numba_pair(20, Rule(cbow, window, 3), shared, longest=longest, tiles=6), 5e-4)
+    assert_same(*numba_pair(20, Rule(cbow, window, 3), shared, longest=longest, tiles=6), BFLOAT16)
 
 
 @both_models
 def test_numba_matches_reference_when_scores_are_large(cbow):
-    assert_same(*numba_pair(20, Rule(cbow, 4, 5), scale=6), 1e-3)
-
-
-def test_numba_clips_each_copy_of_a_row():
-    found, expected = numba_pair(20, Rule(False, 4, 5), clip=9, rows=20_000, tiles=1)
-    norms = np.linalg.norm(expected[0], axis=2, keepdims=True)
-    assert (norms > 9).any()
-    assert_same(found, (expected[0] * 9 / np.maximum(norms, 9), expected[1]), 1e-3)
-
-
-def test_numba_slows_frequent_rows_to_their_pace():
-    paces = paces_for(np.array([0.5, 0.25, *[0.001] * 250]), MOST_CONTEXTS / 2)
-    assert paces.tolist() == [1 / 8, 1 / 4, 1]
-    found, expected = numba_pair(20, Rule(False, 4, 5), paces=paces, tiles=1)
-    assert expected[0][:, :2].any()
-    expected[0][:, :3] *= paces[:, None]
-    assert_same(found, expected, 1e-3)
+    assert_same(*numba_pair(20, Rule(cbow, 4, 5), scale=6, tiles=2), 2 * BFLOAT16)
 
 
 @both_models
-def test_numba_slows_a_tile_that_one_word_crowds(cbow):
+@pytest.mark.parametrize("bags", [None, random_bags(40)], ids=["words", "subwords"])
+def test_numba_clips_each_rows_summed_gradient(cbow, bags):
+    found, expected = numba_pair(20, Rule(cbow, 4, 5), clip=3, bags=bags)
+    assert_same(found, expected, BFLOAT16)
+    assert (
+        np.abs(expected[0]).max()
+        < np.abs(numba_pair(20, Rule(cbow, 4, 5), bags=bags)[1][0]).max() / 2
+    )
+
+
+@both_models
+def test_numba_lightens_a_tile_that_one_word_crowds(cbow):
     rule, tables, changes = Rule(cbow, 4, 5), random_tables(20), []
     for most in (math.inf, 2):
-        kernel = NumbaKernel(tables[0], rule, np.ones(1, "f"))
-        batch, kernel.most_copies = random_batch(rule, 32, 32, tiles=1), most
+        kernel, batch = NumbaKernel(tables[0], rule, 32), random_batch(rule, 32, 32, tiles=1)
+        kernel.clip, kernel.most_copies = 1e9, most
         changes.append(change(kernel, tables, replace(batch, words=batch.words * 0), 0.01))
-    assert_same(changes[1], (changes[0][0] * 2 / 32, changes[0][1]), 1e-2)
+    assert_same(changes[1], [np.multiply(part, 2 / 32) for part in changes[0]], BFLOAT16)
+
+
+def test_numba_slows_frequent_words_by_the_root_of_their_count():
+    job = Mock(settings={"epochs": 5}, kept=np.array([1600.0, 400, 100, 1]))
+    assert paces_of(Mock(job=job, bags=None, paths=None)).tolist() == [1 / 4, 1 / 2, 1, 1] * 2
+    assert paces_of(Mock(job=job, bags=None)).tolist() == [1 / 4, 1 / 2, 1, 1, 1, 1, 1, 1]
 
 
 def triton_pair(dim, rule, shared=64, bags=None, **shape):
@@ -249,7 +248,7 @@ def test_triton_matches_reference_at_any_window(cbow, window, longest, shared):
     ("dim", "loss"), [(1, "negative"), (127, "negative"), (50, "hierarchical")]
 )
 def test_numba_matches_reference_with_subwords(cbow, dim, loss):
-    assert_same(*numba_pair(dim, Rule(cbow, 5, 5, loss), bags=random_bags(40)), 1e-3)
+    assert_same(*numba_pair(dim, Rule(cbow, 5, 5, loss), bags=random_bags(40)), BFLOAT16)
 
 
 @needs_triton

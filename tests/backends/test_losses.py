@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from test_kernels import (
+    BFLOAT16,
     DEVICE,
     assert_same,
     both_models,
@@ -16,7 +17,7 @@ from test_kernels import (
 
 from spacy_w2v.backends.batch import Rule, Tiling
 from spacy_w2v.backends.glove import Counts
-from spacy_w2v.backends.numba.glove import NumbaGlove
+from spacy_w2v.backends.numba.glove import CLASSES, NumbaGlove
 from spacy_w2v.backends.torch import word2vec as reference
 from spacy_w2v.backends.torch.glove import TorchGlove
 
@@ -79,7 +80,7 @@ def test_reference_against_finite_differences(monkeypatch, cbow, loss):
     ("dim", "window", "rows"), [(1, 5, 40), (50, 1, 2), (127, 40, 40), (300, 5, 3000)]
 )
 def test_numba_matches_reference(cbow, loss, dim, window, rows):
-    assert_same(*numba_pair(dim, Rule(cbow, window, 8, loss), rows=rows, longest=90), 1e-3)
+    assert_same(*numba_pair(dim, Rule(cbow, window, 8, loss), rows=rows, longest=90), BFLOAT16)
 
 
 @needs_triton
@@ -110,17 +111,18 @@ def test_glove_against_finite_differences():
     np.testing.assert_allclose(kernel.weights, before - steps / np.sqrt(1 + steps**2), atol=1e-4)
 
 
-def glove_change(kernel, tables):
-    totals = [kernel.update(random_counts(), 0.1, 0.1) for _ in range(2)]
+def glove_change(kernel, tables, batch):
+    totals = [kernel.update(batch, 0.1, 0.1) for _ in range(2)]
     return np.stack(kernel.tables()) - tables, totals[1]
 
 
 @pytest.mark.parametrize("dim", [1, 6, 50, 127, 300])
 def test_glove_on_numba_matches_reference(dim):
-    tables = random_tables(dim, 9, scale=0.5)
-    assert_same(
-        *(glove_change(k, tables) for k in (NumbaGlove(tables), TorchGlove(tables, "cpu", 1))), 1e-3
-    )
+    tables, batch = random_tables(dim, 70, scale=0.5), random_counts(600, 70)
+    order = np.lexsort([batch.rows % CLASSES, (batch.columns - batch.rows) % CLASSES])
+    by_cell = Counts(*(array[order] for array in batch))
+    expected = glove_change(TorchGlove(tables, "cpu", 1), tables, by_cell)
+    assert_same(glove_change(NumbaGlove(tables), tables, batch), expected, 1e-3)
 
 
 @needs_triton
@@ -130,4 +132,4 @@ def test_glove_on_triton_matches_reference(dim):
 
     tables = random_tables(dim, 9, scale=0.5)
     kernels = TritonGlove(tables, DEVICE, 25), TorchGlove(tables, "cpu", 25)
-    assert_same(*(glove_change(kernel, tables) for kernel in kernels), 1e-3)
+    assert_same(*(glove_change(kernel, tables, random_counts()) for kernel in kernels), 1e-3)

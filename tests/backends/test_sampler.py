@@ -99,10 +99,10 @@ def test_negatives_grow_with_the_contexts_that_texts_really_have(draw):
     assert draw(pairs, window=19)["negatives"].shape[1] == 4
 
 
-@pytest.mark.parametrize(("threads", "ranks"), [(3, 1), (1, 2)])
-def test_an_epoch_has_as_many_chunks_for_each_thread_and_rank(planted, threads, ranks):
+@pytest.mark.parametrize(("ranks", "chunks"), [(1, 13), (2, 14)])
+def test_an_epoch_has_as_many_chunks_for_each_rank(planted, ranks, chunks):
     settings = {"sample": 0, "seed": 0, "epochs": 100}
     job = Job(planted, planted.lexicon(), settings, Meter("", False), ranks=ranks)
     kernel = Mock(state=lambda: [range(10**6)] * 2)
-    engine = Word2Vec(job, Rule(False, 2, 5)).engine(kernel, range(100), 8, NumpyDraws, threads)
-    assert engine.sampler.chunks == {3: 15, 1: 14}[threads]
+    engine = Word2Vec(job, Rule(False, 2, 5)).engine(kernel, range(100), 8, NumpyDraws)
+    assert engine.sampler.chunks == chunks

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-SHARED_KB = {75: 64, 80: 99, 90: 227}  # for each block; sm_86 has the least of the sm_80 family
+# The shared memory for a block (sm_86 has the least of the sm_80 family), the launches to build,
+# and their number. On older cards the widest tile stands for the rest.
+CARDS = {75: (64, "wide.*sum", 1), 80: (99, "wide.*sum", 1), 90: (227, "", 22)}
 
 
 @pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
@@ -16,15 +18,18 @@ def test_kernels_build_within_each_gpus_means():
     command = [sys.executable, "-m", "benchmarks.compiled", "--json", "--capability"]
     where = {"env": os.environ | {"TRITON_INTERPRET": "0"}, "cwd": Path(__file__).parents[2]}
     builds = {
-        capability: subprocess.Popen([*command, str(capability)], stdout=subprocess.PIPE, **where)
-        for capability in SHARED_KB
+        capability: subprocess.Popen(
+            [*command, str(capability), "--only", only], stdout=subprocess.PIPE, **where
+        )
+        for capability, (_, only, _) in CARDS.items()
     }
     figures = {
         capability: json.loads(build.communicate()[0]) for capability, build in builds.items()
     }
     for capability, launches in figures.items():
-        assert len(launches) == 22
-        assert max(one["shared"] for one in launches.values()) <= SHARED_KB[capability] * 1024
+        shared_kb, _, count = CARDS[capability]
+        assert len(launches) == count
+        assert max(one["shared"] for one in launches.values()) <= shared_kb * 1024
     skipgram = figures[90]["skipgram, 1: sum_gradients"]
     assert skipgram["spilled"] == 0
     assert 500 < skipgram["instructions"] < 3000

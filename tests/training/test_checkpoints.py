@@ -39,7 +39,7 @@ def ctrl_c_heeded():
 @contextmanager
 def interrupting(monkeypatch, after, number=signal.SIGINT):
     """Send this process a signal while it trains its chunk number `after`."""
-    train, calls = loop.Loop._train, []
+    train, calls = loop.Loop._draw, []
 
     def signalling(*arguments):
         calls.append(1)
@@ -48,7 +48,7 @@ def interrupting(monkeypatch, after, number=signal.SIGINT):
         return train(*arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(loop.Loop, "_train", signalling)
+        patch.setattr(loop.Loop, "_draw", signalling)
         with pytest.raises(KeyboardInterrupt):
             yield
 

@@ -208,7 +208,7 @@ def test_training_and_scoring_need_no_heavy_library_and_no_second_compile(plante
     script = (
         "import sys, spacy_w2v\n"
         f"spacy_w2v.evaluate(spacy_w2v.train({str(planted.path)!r}, epochs=1, dim=77))\n"
-        "from spacy_w2v.backends.numba.tile import train_tiles\n"
+        "from spacy_w2v.backends.numba.step import train_tiles\n"
         "print(len(train_tiles.stats.cache_misses), {'spacy', 'gensim', 'torch'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0 set()\n"

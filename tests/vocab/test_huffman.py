@@ -3,18 +3,16 @@
 import heapq
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_w2v.vocab.huffman import huffman_paths, node_shares
+from spacy_w2v.vocab.huffman import huffman_paths
 
 
 def test_the_huffman_tree_on_paper():
     """Stored models depend on this very tree."""
     paths = huffman_paths(np.array([5, 3, 1, 1]))
     assert paths.tolist() == [[0, -1, -1], [3, 1, -1], [5, 2, 1], [4, 2, 1]]
-    assert node_shares(paths, np.array([0.5, 0.3, 0.1, 0.1])) == pytest.approx([1, 0.5, 0.2])
 
 
 @given(st.lists(st.integers(1, 50), min_size=2, max_size=40))

@@ -1,4 +1,4 @@
-"""The numba back end: CPU threads update the tables in place, without locks."""
+"""The numba back end: synchronous steps, with the same bits on any number of CPU threads."""
 
 from spacy_w2v.backends.backend import Backend
 from spacy_w2v.backends.batch import Table
@@ -7,27 +7,47 @@ from spacy_w2v.backends.engine import Engine
 from spacy_w2v.backends.glove import CPU_COUNTS, CountSampler
 from spacy_w2v.backends.job import Job
 from spacy_w2v.backends.word2vec import Word2Vec
+from spacy_w2v.host.machine import cores
 
-BLOCKS = 64  # in a chunk, which stays in the cache
+# Blocks in a chunk, and positions in a step, whose gradients should stay in the cache. With
+# subwords a step costs what its distinct words cost, so longer is cheaper.
+BLOCKS, STEP, SUBWORD_STEP = 64, 4096, 32_768
+TREE_LOAD, WINDOW_LOAD = (
+    3,
+    48,
+)  # a tree triples a position's gradients, and this window doubles them
 
 
 class Numba(Backend):
     name = "numba"
     can_be_distributed = True
 
+    def spare_bytes(self, weights: int, outputs: int, has_subwords: bool) -> int:
+        """With subwords, the words' means."""
+        return outputs * has_subwords
+
     def word2vec(self, model: Word2Vec) -> Engine:
         from spacy_w2v.backends.numba.word2vec import NumbaKernel, paces_of
 
-        job = model.job
-        kernel = NumbaKernel(model.first_inputs(), model.rule, *paces_of(model), model.bags)
-        threads = min(job.settings["workers"], max(1, len(job.corpus.blocks) // 2))
-        return model.engine(kernel, job.corpus.streamed, BLOCKS, NumpyDraws, threads)
+        job, rule = model.job, model.rule
+        reach = min(rule.window, job.kept.sum() / job.corpus.manifest["texts"])
+        load = (1 + int(reach) // WINDOW_LOAD) * (1 if model.paths is None else TREE_LOAD)
+        step = model.step((SUBWORD_STEP if model.bags else STEP) // load)
+        kernel = NumbaKernel(
+            model.first_inputs(), rule, step, model.bags, model.paths, _threads(job)
+        )
+        kernel.paces *= paces_of(model)
+        return model.engine(kernel, job.corpus.streamed, max(1, BLOCKS // load), NumpyDraws)
 
     def glove(self, job: Job, vectors: Table, sampler: CountSampler) -> Engine:
         from spacy_w2v.backends.numba.glove import NumbaGlove
 
-        threads = min(job.settings["workers"], -(-sampler.size // CPU_COUNTS))
-        return Engine(NumbaGlove(vectors), sampler.divided(CPU_COUNTS, threads), threads)
+        return Engine(NumbaGlove(vectors, _threads(job)), sampler.divided(CPU_COUNTS))
+
+
+def _threads(job: Job) -> int:
+    """More than the cores would only wait for each other."""
+    return int(min(job.settings["workers"], cores()))
 
 
 BACKEND = Numba()

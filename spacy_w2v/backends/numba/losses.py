@@ -3,7 +3,7 @@
 import math
 
 from spacy_w2v.backends.batch import Array, Table
-from spacy_w2v.backends.numba.blocks import F, inlined
+from spacy_w2v.backends.numba.blocks import F, called, inlined
 from spacy_w2v.backends.numba.scratch import SPARE, Scratch
 from spacy_w2v.backends.numba.simd import GROUP, load, store, total, zero_groups, zeros_like
 
@@ -36,14 +36,17 @@ def errors_of(score: Array, weight: Array, label: Array) -> tuple[Array, Array]:
     return weight * (zero - 0.5 + label - above_half), loss
 
 
-@inlined
-def logistic(scores: Table, weights: Table, label: F, first: int, last: int, i: int) -> F:
-    """Turn scores[first:last, i:i+GROUP] into errors, in place, and return their loss."""
+@called
+def logistic(scores: Table, weights: Table, label: F, span: Span, i: int, measures: bool) -> F:
+    """Turn the span's scores[:, i:i+GROUP] into errors, in place. Returns their loss if it
+    `measures` that."""
     loss = zero = zero_groups(1)
-    for j in range(first, last):
-        errors, losses = errors_of(load(scores, j, i, zero), load(weights, j, i, zero), label)
-        store(scores, j, i, errors)
-        loss = loss + losses
+    for j in range(span[0], span[1] if measures else 0):
+        loss = loss + errors_of(load(scores, j, i, zero), load(weights, j, i, zero), label)[1]
+    for j in range(span[0], span[1]):
+        store(
+            scores, j, i, errors_of(load(scores, j, i, zero), load(weights, j, i, zero), label)[0]
+        )
     return total(loss)
 
 

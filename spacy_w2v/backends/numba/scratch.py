@@ -1,8 +1,8 @@
 """The shape of a tile on numba, and one thread's buffers for it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from spacy_w2v.backends.batch import Array, Table
+from spacy_w2v.backends.batch import Array, Bags, Table
 from spacy_w2v.backends.numba.simd import GROUP
 
 TILE = 32
@@ -11,7 +11,7 @@ GROUPS = TILE // GROUP
 # noise would add up, so the negatives are dealt into hands, each serving one group of
 # positions that lie HANDS apart.
 HANDS = GROUPS
-TOP = 32  # the tree's heaviest nodes
+TOP = 16  # the tree's heaviest nodes
 LOW, SELF, HIGH, COUNT, SPARE = range(5)
 
 
@@ -19,18 +19,57 @@ class Scratch(NamedTuple):
     """One thread's buffers. A tile's targets are its negatives, then its positives."""
 
     frame: Table  # (5, TILE) each position's window [LOW, HIGH), place in the span and weight
-    spans: Array  # (TILE / BLOCK, 2) the union of the windows of each block of positions
+    # (2 * blocks, 2): for each block of positions, its negatives and its positives; and for each
+    # block of targets, its positions and nothing. Each is a first and a last.
+    spans: Array
+    reverse_spans: Array
     window: Table  # (span, TILE) the weight of each word as each position's context
     hidden: Table  # (TILE, width) the mean of each bag
-    gradient: Table  # (TILE, width) the gradient of `hidden`
+    products: Array  # (TILE, width) in bfloat16
     rows: Array  # (targets,) the targets' rows in the output table
-    vectors: Table  # (targets, width) copies of rows, and later their gradients
+    vectors: Table  # (targets, width) copies of rows
     scores: Table  # (targets, TILE) scores, and later errors
     weights: Table  # (targets, TILE)
     dealt: Array  # (2, TILE) the positions sorted by hand, and the inverse of that order
-    queue: Array  # the next tile's cache lines
+    queue: Array  # the next tile's rows
+    firsts: Array  # where each row begins among some keys
     # For the hierarchical softmax, one word at a time.
+    gradient: Table  # (TILE, width) the gradient of `hidden`
     members: Array  # (TILE + 1,) the positions that it pairs with
-    nodes: Array  # (depth,)
-    turns: Table  # (TILE + 2, depth) each pairing's scores and later errors, then two more rows
-    top: Array  # (TOP,) the numbers from 0
+    nodes: Array  # (2, depth) its path's, and the next word's
+    labels: Table  # (3, depth) the same, and then the numbers from 0
+    turns: Table  # (TILE, depth) each pairing's scores, and later errors
+    ones: Table  # (TOP, TILE) the part of the heaviest nodes' weights that has the label 1
+    numbers: Array  # (TILE,) from 0
+
+
+class Plan(NamedTuple):
+    """A chunk's work: the model, a `Batch`, and where its gradients go; see `slots`."""
+
+    phases: int
+    weights: Table  # the input table, then the output table
+    paces: Array  # factors on those rows' rates
+    inputs: Table  # what tiles read: the input table, or with subwords the words' means
+    outputs: Table
+    bags: Bags  # empty without subwords
+    cbow: bool
+    negative: int
+    taper: Any  # float32
+    clip: Any
+    most_copies: Any
+    words: Array
+    before: Array
+    after: Array
+    starts: Array
+    negatives: Array
+    reach: int
+    log_noise: Array  # empty unless the loss is the sampled softmax
+    per_step: int  # tiles
+    every: int  # one tile in so many has its loss measured
+    rates: Array  # (steps,)
+    layout: Array  # (tiles, 3)
+    slots: Array
+    keys: Array  # those of each step, and then those of each step's buckets
+    bounds: Array  # between those
+    first_words: Array  # (steps,) with subwords, where the inputs begin among a step's keys
+    totals: Array  # (tiles, 2) the loss, and the weight of the positives

@@ -1,7 +1,8 @@
 """Short float32 vectors for numba, which LLVM keeps in registers on any CPU.
 
 numba's own vectoriser works on one loop at a time and cannot hold a block of a matrix product
-in registers. Nothing here checks bounds.
+in registers. Nothing here checks bounds. A matrix of uint16 holds bfloat16, the upper half of
+each float32.
 """
 
 import math
@@ -50,8 +51,21 @@ def _addresses(context: Any, builder: Any, signature: Any, args: Any) -> list[An
     matrix = context.make_array(matrix_type)(context, builder, args[0])
     index = [context.cast(builder, args[i], signature.args[i], types.intp) for i in (1, 2)]
     pointer = cgutils.get_item_pointer(context, builder, matrix_type, matrix, index)
-    first = builder.bitcast(pointer, vector.register.as_pointer())
+    stored = ir.VectorType(context.get_data_type(matrix_type.dtype), vector.lanes)
+    first = builder.bitcast(pointer, stored.as_pointer())
     return [builder.gep(first, [INT32(i)]) for i in range(vector.count)]
+
+
+def _widened(builder: Any, halves: Any) -> Any:
+    whole = ir.VectorType(INT32, halves.type.count)
+    bits = builder.shl(builder.zext(halves, whole), whole(16))
+    return builder.bitcast(bits, ir.VectorType(ir.FloatType(), whole.count))
+
+
+def _narrowed(builder: Any, floats: Any) -> Any:
+    whole = ir.VectorType(INT32, floats.type.count)
+    bits = builder.lshr(builder.add(builder.bitcast(floats, whole), whole(1 << 15)), whole(16))
+    return builder.trunc(bits, ir.VectorType(ir.IntType(16), whole.count))
 
 
 def _shuffle(builder: Any, left: Any, right: Any, lanes: list[int]) -> Any:
@@ -99,7 +113,10 @@ def load(typing: Any, matrix: Any, row: Any, column: Any, like: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         addresses = _addresses(context, builder, signature, args)
-        return cgutils.pack_array(builder, [builder.load(at, align=4) for at in addresses])
+        values = [builder.load(at, align=2) for at in addresses]
+        if matrix.dtype == types.uint16:
+            values = [_widened(builder, value) for value in values]
+        return cgutils.pack_array(builder, values)
 
     return like(matrix, row, column, like), generate
 
@@ -110,14 +127,16 @@ def store(typing: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         for i, address in enumerate(_addresses(context, builder, signature, args)):
-            builder.store(builder.extract_value(args[3], i), address, align=4)
+            value = builder.extract_value(args[3], i)
+            value = _narrowed(builder, value) if matrix.dtype == types.uint16 else value
+            builder.store(value, address, align=2)
 
     return types.void(matrix, row, column, vector), generate
 
 
 @intrinsic
 def totals(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
-    """The sums of four one-register vectors, as a tuple."""
+    """The sums of four one-register vectors, as a vector of four."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def fold(left: Any, right: Any, low: list[int], high: list[int]) -> Any:
@@ -129,10 +148,9 @@ def totals(typing: Any, a: Any, b: Any, c: Any, d: Any) -> Any:
         even = [first + lane for first in range(0, size, 4) for lane in (0, 2, size, size + 2)]
         odd = [lane + 1 for lane in even]
         sums = _halved(builder, fold(fold(a, b, even, odd), fold(c, d, even, odd), even, odd), 4)
-        lanes = [builder.extract_element(sums, INT32(i)) for i in range(4)]
-        return cgutils.pack_array(builder, lanes)
+        return cgutils.pack_array(builder, [sums])
 
-    return types.UniTuple(types.float32, 4)(a, b, c, d), generate
+    return Vector(1, 4)(a, b, c, d), generate
 
 
 @intrinsic
@@ -146,18 +164,21 @@ def total(typing: Any, vector: Any) -> Any:
     return types.float32(vector), generate
 
 
-@intrinsic
-def prefetch(typing: Any, address: Any) -> Any:
-    """Start fetching the cache line at an integer address."""
+def _prefetching(writes: bool) -> Any:
+    def prefetch(typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INT32, INT32, INT32])
+            function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+            pointer, keep, data = builder.inttoptr(args[0], cgutils.voidptr_t), INT32(3), INT32(1)
+            builder.call(function, [pointer, INT32(int(writes)), keep, data])
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INT32, INT32, INT32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        write, keep, data = INT32(1), INT32(3), INT32(1)
-        pointer = builder.inttoptr(args[0], cgutils.voidptr_t)
-        builder.call(function, [pointer, write, keep, data])
+        return types.void(address), generate
 
-    return types.void(address), generate
+    return intrinsic(prefetch)
+
+
+# These start fetching the cache line at an integer address. The second takes it from other cores.
+prefetch, prefetch_to_write = _prefetching(False), _prefetching(True)
 
 
 def _lanewise(function: Callable[..., Any], emit: Callable[[Any, Any, Any], Any]) -> None:

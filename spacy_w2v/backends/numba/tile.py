@@ -1,230 +1,235 @@
-"""The numba step: one tile at a time, in place.
+"""One tile's gradients, on numba.
 
 A tile's rows are copied into small buffers, where its scores and both gradients are banded
-matrix products. Each gradient row is then clipped and added to its table. The `span` is the
-tile's words together with their windows' overhang.
+matrix products. The `span` is the tile's words together with their windows' overhang.
 """
 
 from math import copysign
 
 import numpy as np
 
-from spacy_w2v.backends.batch import Array, Bags, Table
+from spacy_w2v.backends.batch import Array, Table
 from spacy_w2v.backends.numba.blocks import (
     BLOCK,
-    OPTIONS,
-    STRIP,
     F,
-    combine,
     dots,
     enqueue,
+    fetch,
     inlined,
+    multiply,
     near,
+    pasted,
 )
-from spacy_w2v.backends.numba.hierarchical import walk_paths
+from spacy_w2v.backends.numba.hierarchical import top_errors, walk_paths, weigh_top
 from spacy_w2v.backends.numba.losses import logistic, normalise, share_errors
-from spacy_w2v.backends.numba.rows import add_clipped, gather, gather_words, pace_of
-from spacy_w2v.backends.numba.scratch import COUNT, GROUPS, HANDS, HIGH, LOW, SELF, TILE, Scratch
+from spacy_w2v.backends.numba.rows import gather
+from spacy_w2v.backends.numba.scratch import (
+    COUNT,
+    GROUPS,
+    HANDS,
+    HIGH,
+    LOW,
+    SELF,
+    SPARE,
+    TILE,
+    TOP,
+    Plan,
+    Scratch,
+)
 from spacy_w2v.backends.numba.simd import GROUP, load, prefetch, store, total, zero_groups
-from spacy_w2v.host.jit import compiled
+from spacy_w2v.backends.numba.slots import FIRST_SLOT, LENGTH, OFFSET, whole_blocks
 
 
 @inlined
-def _frame(s: Scratch, before: Array, after: Array, taper: F, window: Table) -> tuple[int, int]:
-    """Lay out a tile's windows. Returns the tile's offset in the span, and the span's length."""
-    frame, offset, length = s.frame, 0, 0
+def _copies(s: Scratch, own: Array) -> F:
+    """The mean, over a tile's positions, of their word's copies in the tile."""
+    others = zero = zero_groups(GROUPS)
     for i in range(TILE):
-        offset = max(offset, before[i] - i)
+        s.frame[SPARE, i] = own[i]
+    words = load(s.frame, SPARE, 0, zero)
+    for i in range(TILE):
+        others = others + min(copysign(words - s.frame[SPARE, i], 1.0), 1.0)
+    return F(TILE) - total(others) / F(TILE)
+
+
+@inlined
+def _frame(s: Scratch, plan: Plan, tile: int, scale: F, window: Table) -> None:
+    """Lay out a tile's windows, with their weights times `scale`."""
+    frame, zero, start = s.frame, zero_groups(GROUPS), plan.starts[tile]
+    before, after = plan.before[start:], plan.after[start:]
+    offset, length, slope = (
+        plan.layout[tile, OFFSET],
+        plan.layout[tile, LENGTH],
+        -scale * plan.taper,
+    )
     for block in range(TILE // BLOCK):
-        least, most = offset + TILE, 0
-        for i in range(block * BLOCK, block * BLOCK + BLOCK):
-            low, high = offset + i - before[i], offset + i + after[i] + 1
-            frame[LOW, i], frame[SELF, i], frame[HIGH, i] = low, offset + i, high
+        least, most = length, 0
+        for i in range(np.uint64(block * BLOCK), np.uint64(block * BLOCK + BLOCK)):
+            place = offset + np.int64(i)
+            low, high = place - before[i], place + after[i] + 1
+            frame[LOW, i], frame[SELF, i], frame[HIGH, i] = low, place, high
             least, most = min(least, low), max(most, high)
-        s.spans[block, 0], s.spans[block, 1] = least, most
-        length = max(length, most)
-    for i in range(0, TILE, GROUP):
-        count = zero = zero_groups(1)
-        lows, highs = load(frame, LOW, i, zero), load(frame, HIGH, i, zero)
-        for j in range(length):
-            distance = copysign(load(frame, SELF, i, zero) - j, 1.0)
-            inside = (lows - (j + 1)) * (zero + j - highs) * distance  # at least 1 for a context
-            weight = min(max(inside, 0.0), 1.0) * ((distance - 1.0) * -taper + 1.0)
-            store(window, j, i, weight)
-            count = count + weight
-        store(frame, COUNT, i, count)
-    return offset, length
+        _pair(s.spans, block, (0, 0), (least, most))
+    counts, lows, highs = zero, load(frame, LOW, 0, zero), load(frame, HIGH, 0, zero)
+    for j in range(length):
+        distance = copysign(load(frame, SELF, 0, zero) - j, 1.0)
+        inside = (lows - (j + 1)) * (zero + j - highs) * distance  # at least 1 for a context
+        weight = min(max(inside, 0.0), 1.0) * ((distance - 1.0) * slope + scale)
+        store(window, j, 0, weight)
+        counts = counts + weight
+    store(frame, COUNT, 0, counts)
 
 
 @inlined
-def _copies(own: Array, paces: Array) -> F:
-    """The mean, over a tile's positions, of their word's copies in the tile times its pace."""
-    summed = F(0)
-    for i in range(TILE):
-        copies = np.int32(0)
-        for j in range(TILE):
-            copies += own[j] == own[i]
-        summed += F(copies) * pace_of(paces, own[i])
-    return summed / F(TILE)
+def _pair(spans: Array, block: int, first: tuple[int, int], second: tuple[int, int]) -> None:
+    at = np.uint64(2 * block)
+    spans[at, 0], spans[at, 1] = first
+    at = np.uint64(2 * block + 1)
+    spans[at, 0], spans[at, 1] = second
 
 
-@inlined
-def _average_bags(s: Scratch, length: int, own: Array, shared: int) -> None:
+@pasted
+def _average_bags(s: Scratch, length: int, own: Array, shared: int, scale: F) -> None:
     """For CBOW, fill `hidden` in dealt order from the span's `vectors`, and pair each position
     with its own word."""
-    zero, columns = zero_groups(GROUPS), (0, s.hidden.shape[1])
-    counts = max(load(s.frame, COUNT, 0, zero), 1.0)
+    zero = zero_groups(GROUPS)
+    shares = (zero + 1.0) / max(load(s.frame, COUNT, 0, zero), 1.0)
     for j in range(length):
-        store(s.scores, j, 0, load(s.window, j, 0, zero) / counts)
-    for block in range(TILE // BLOCK):
-        spans = ((s.spans[block, 0], s.spans[block, 1]),)
-        combine(s.gradient, block * BLOCK, s.scores.T, s.vectors, spans, columns, s.queue)
-        s.spans[block, 0], s.spans[block, 1] = block * BLOCK, block * BLOCK + BLOCK
-    gather(s.hidden, s.gradient, s.dealt[0])
+        store(s.scores, j, 0, load(s.window, j, 0, zero) * shares)
+    multiply(s.products, TILE, s.scores, TILE, s.vectors, s.spans, s.queue)
+    gather(s.hidden, s.products, s.dealt[0])
     for i in range(TILE):
         s.rows[shared + i] = own[s.dealt[0, i]]
         store(s.weights, shared + i, 0, zero)
-        s.weights[shared + i, i] = min(s.frame[COUNT, s.dealt[0, i]], F(1))
+        s.weights[shared + i, i] = min(s.frame[COUNT, s.dealt[0, i]], scale)
     for i in range(TILE):
         s.frame[COUNT, i] = s.weights[shared + i, i]
 
 
 @inlined
-def _paired(s: Scratch, i: int, shared: int, hands: int) -> tuple[Array, Array]:
-    """The negatives and the positives that the block of positions from `i` on pairs with."""
-    size = shared // hands
-    first = i * hands // TILE * size
-    low, high = s.spans[i // BLOCK, 0], s.spans[i // BLOCK, 1]
-    return (first, first + size), (shared + low, shared + high)
+def _pair_blocks(s: Scratch, shared: int, cbow: bool, count: int, band: tuple[int, int]) -> None:
+    """Fill in both tables of spans, for `count` targets."""
+    offset, reach = band
+    size = shared // HANDS
+    for block in range(TILE // BLOCK):
+        if count == shared:
+            _pair(s.spans, block, (0, shared), (0, 0))
+        elif cbow:
+            first, own = block * BLOCK // GROUP * size, shared + block * BLOCK
+            _pair(s.spans, block, (first, first + size), (own, own + BLOCK))
+        else:
+            low, high = s.spans[2 * block + 1, 0], s.spans[2 * block + 1, 1]
+            _pair(s.spans, block, (0, shared), (shared + low, shared + high))
+    for j in range(0, count, BLOCK):
+        if j >= shared:
+            first = j - shared - offset
+            positions = near(first, min(j + BLOCK, count) - 1 - shared - offset, reach)
+        else:
+            positions = (
+                (j // size * GROUP, j // size * GROUP + GROUP)
+                if cbow and count > shared
+                else (0, TILE)
+            )
+        _pair(s.reverse_spans, j // BLOCK, positions, (0, 0))
 
 
-@inlined
-def _differentiate(
-    s: Scratch, shared: int, hands: int, length: int, band: tuple[int, int], log_noise: Array
+@pasted
+def _errors(
+    s: Scratch, shared: int, length: int, band: tuple[int, int], log_noise: Array, measures: bool
 ) -> F:
-    """Fill `gradient`, replace the target vectors by their gradients, and return the loss.
+    """Turn the scores into errors, and return the loss if it `measures` that.
 
     The positives come from `length` words, among which the tile's own lie at `band`: an offset
     and a reach. `log_noise` is empty unless the loss is the sampled softmax.
     """
-    (offset, reach), count = band, shared + length
-    for i in range(0, TILE, BLOCK):
-        for first, last in _paired(s, i, shared, hands):
-            for j in range(first, last, 2):
-                dots(s.scores, s.vectors, j, s.hidden, i, s.queue)
-    loss = F(0)
+    (offset, reach), loss = band, F(0)
     for i in range(0, TILE, GROUP):
-        # Whole blocks of targets are multiplied below, so their unpaired scores must become 0.
+        # Whole blocks of targets are multiplied, so their unpaired scores must become 0.
         first = max(0, offset + i - reach) // BLOCK * BLOCK
-        last = (min(length, offset + i + GROUP + reach) + BLOCK - 1) // BLOCK * BLOCK
-        noise, positives = (
-            _paired(s, i, shared, hands)[0],
-            (shared + first, min(count, shared + last)),
-        )
+        last = min(length, whole_blocks(offset + i + GROUP + reach))
+        noise = s.spans[2 * i // BLOCK, 0], s.spans[2 * i // BLOCK, 1]
+        positives = shared + first, shared + last
         if len(log_noise):
             normalise(s, log_noise, noise, positives, i)
         else:
-            loss += logistic(s.scores, s.weights, F(0), noise[0], noise[1], i)
-        loss += logistic(s.scores, s.weights, F(1), positives[0], positives[1], i)
+            loss += logistic(s.scores, s.weights, F(0), noise, i, measures)
+        loss += logistic(s.scores, s.weights, F(1), positives, i, measures)
         if len(log_noise):
             share_errors(s, noise, positives, i)
-    width = s.hidden.shape[1]
-    strips = max(1, width // STRIP)
-    for strip in range(strips):
-        columns = strip * STRIP, width if strip == strips - 1 else (strip + 1) * STRIP
-        for i in range(0, TILE, BLOCK):
-            spans = _paired(s, i, shared, hands)
-            combine(s.gradient, i, s.scores.T, s.vectors, spans, columns, s.queue)
-        for j in range(0, count, BLOCK):
-            if j < shared:
-                first = j * hands // shared * (TILE // hands)
-                positions = (first, first + TILE // hands)
-            else:
-                first, last = j - shared, min(j + BLOCK, count) - 1 - shared
-                positions = near(first - offset, last - offset, reach)
-            combine(s.vectors, j, s.scores, s.hidden, (positions,), columns, s.queue)
     return loss
 
 
-@compiled(nogil=True, **OPTIONS)
-def train_tiles(
-    inputs: Table,
-    outputs: Table,
-    bags: Bags | None,
-    paths: Array,
-    batch: tuple[Array, Array, Array, Array, Array, int, Array],
-    rule: tuple[bool, int, F, F, F, Array, Array],
-    rates: tuple[float, float],
-    s: Scratch,
-) -> tuple[float, float]:
-    """`Kernel.update`, with the batch and the rule as tuples.
+@pasted
+def fetch_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
+    """Queue a tile's rows, and ask for the words of the next."""
+    words, later = plan.words, 4 * plan.starts[min(tile + 1, len(plan.starts) - 1)]
+    for shift in range(-32, 4 * TILE + 64, 64):
+        prefetch(words.ctypes.data + later + shift)
+        prefetch(plan.before.ctypes.data + later + shift)
+        prefetch(plan.after.ctypes.data + later + shift)
+    start, first = plan.starts[tile], plan.starts[tile] - plan.layout[tile, OFFSET]
+    own, span = words[start : start + TILE], words[first : first + plan.layout[tile, LENGTH]]
+    if paths is not None:
+        for word in span:
+            fetch(paths.ctypes.data + word * paths.strides[0], paths.strides[0])
+    else:
+        enqueue(s.queue, plan.outputs, plan.negatives[tile])
+        enqueue(s.queue, plan.outputs, own if plan.cbow else span)
+    enqueue(s.queue, plan.inputs, span if plan.cbow else own)
 
-    numba compiles only the branches that apply, according to whether `bags` and `paths` are None.
+
+@pasted
+def sum_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
+    """Write a tile's gradients to its slots, and its totals to the plan.
+
+    numba compiles only the branches that apply, according to whether `paths` is None.
     """
-    words, before, after, starts, negatives, reach, log_noise = batch
-    cbow, negative, taper, clip, most_copies, paces, output_paces = rule
-    tiles, shared = negatives.shape
-    hands = HANDS if cbow else 1
-    loss = pairings = 0.0
-    for tile in range(tiles):
-        # Ask for the words of the tile after next, and queue the rows of the next.
-        for array in (words, before, after):
-            for shift in (-reach, TILE // 4, 3 * TILE // 4, TILE + reach):
-                prefetch(array.ctypes.data + 4 * (starts[min(tile + 2, tiles - 1)] + shift))
-        start = starts[min(tile + 1, tiles - 1)]
-        s.queue[0] = 0
-        own = words[start : start + TILE]
-        span = words[start - before[start] : start + TILE + after[start + TILE - 1]]
-        if bags is not None:
-            for word in span:
-                prefetch(bags.rows.ctypes.data + 4 * bags.bounds[word])
-        else:
-            enqueue(s.queue, inputs, span if cbow else own)
-        if paths is not None:
-            for word in span:
-                prefetch(paths.ctypes.data + word * paths.strides[0])
-        else:
-            enqueue(s.queue, outputs, own if cbow else span)
-        enqueue(s.queue, outputs, negatives[min(tile + 1, tiles - 1)])
-
-        start = starts[tile]
-        window = s.window if cbow else s.weights[shared:]
-        offset, length = _frame(s, before[start:], after[start:], taper, window)
-        own, span = words[start : start + TILE], words[start - offset : start - offset + length]
-        gather_words(s.vectors if cbow else s.hidden, inputs, span if cbow else own, bags)
-        if cbow:
-            _average_bags(s, length, own, shared)
-            paired, band = TILE, (0, 0)
-        else:
-            for j in range(length):
-                s.rows[shared + j] = span[j]
-            paired, band = length, (offset, reach)
-        counts = load(s.frame, COUNT, 0, zero_groups(GROUPS))
-        pairings += total(counts)
-        rate = F(rates[0] + (rates[1] - rates[0]) * tile / tiles)
-        rate *= min(F(1), most_copies / _copies(own, paces))
-        if paths is not None:
-            loss += walk_paths(s, outputs, paths, paired, band, (rate, clip, output_paces))
-        else:
-            for j in range(shared):
-                s.rows[j] = negatives[tile, j]
-                store(s.weights, j, 0, counts * (negative * hands / shared))
-            targets = s.rows[: shared + paired]
-            gather(s.vectors, outputs, targets)
-            loss += _differentiate(s, shared, hands, paired, band, log_noise)
-            add_clipped(outputs, targets, s.vectors, rate, clip, output_paces, None)
-        if cbow:
-            gather(s.hidden, s.gradient, s.dealt[1])
-            for j in range(0, length, BLOCK):
-                combine(
-                    s.vectors,
-                    j,
-                    s.window,
-                    s.hidden,
-                    (near(j - offset, j - offset + BLOCK - 1, reach),),
-                    (0, inputs.shape[1]),
-                    s.queue,
-                )
-        gradients = s.vectors if cbow else s.gradient
-        add_clipped(inputs, span if cbow else own, gradients, rate, clip, paces, bags)
-    return loss, pairings
+    cbow, start = plan.cbow, plan.starts[tile]
+    shared = plan.negatives.shape[1] if paths is None else TOP
+    offset, length = plan.layout[tile, OFFSET], plan.layout[tile, LENGTH]
+    window = s.window if cbow else s.weights[shared:]
+    own, span = plan.words[start : start + TILE], plan.words[start - offset :][:length]
+    scale = min(F(1), plan.most_copies / _copies(s, own))
+    _frame(s, plan, tile, F(1) if cbow else scale, window)
+    bags, slots = span if cbow else own, plan.slots[plan.layout[tile, FIRST_SLOT] :]
+    target_slots, back = slots[whole_blocks(len(bags)) :], s.products if cbow else slots
+    gather(s.vectors if cbow else s.hidden, plan.inputs, bags)
+    if cbow:
+        _average_bags(s, length, own, shared, scale)
+        paired, band = TILE, (0, 0)
+    else:
+        for j in range(length):
+            s.rows[shared + j] = span[j]
+        paired, band = length, (offset, plan.reach)
+    counts, measures = load(s.frame, COUNT, 0, zero_groups(GROUPS)), tile % plan.every == 0
+    if paths is not None:
+        weigh_top(s, paths, paired)
+        gather(s.vectors, plan.outputs, s.numbers[: min(TOP, len(paths))])
+        count = TOP
+    else:
+        weights = counts * (plan.negative * (HANDS if cbow else 1) / shared)
+        for j in range(shared):
+            s.rows[j] = plan.negatives[tile, j]
+            store(s.weights, j, 0, weights)
+        gather(s.vectors, plan.outputs, s.rows[: shared + paired])
+        count = shared + paired
+    _pair_blocks(s, shared, cbow, count, band)
+    dots(s.scores, s.vectors, s.hidden, s.spans, s.queue)
+    if paths is not None:
+        loss = top_errors(s)
+    else:
+        loss = _errors(s, shared, paired, band, plan.log_noise, measures)
+    multiply(back, TILE, s.scores, TILE, s.vectors, s.spans, s.queue)
+    multiply(target_slots, count, s.scores, 1, s.hidden, s.reverse_spans, s.queue)
+    if paths is not None:
+        gather(s.gradient, back, s.numbers)
+        loss += walk_paths(s, plan.outputs, paths, paired, band, target_slots)
+        gather(back, s.gradient, s.numbers)
+    if measures:
+        plan.totals[tile, 0], plan.totals[tile, 1] = loss, total(counts)
+    if cbow:
+        gather(s.hidden, back, s.dealt[1])
+        for j in range(0, length, BLOCK):
+            positions = near(j - offset, j - offset + BLOCK - 1, plan.reach)
+            _pair(s.reverse_spans, j // BLOCK, positions, (0, 0))
+        multiply(slots, length, s.window, 1, s.hidden, s.reverse_spans, s.queue)

@@ -1,99 +1,144 @@
-"""Skip-gram and CBOW on numba: the tables, their paces, and each thread's buffers."""
+"""Skip-gram and CBOW on numba: the tables, each chunk's plan, and each thread's buffers."""
+
+import threading
+from itertools import pairwise
 
 import numpy as np
 
-from spacy_w2v.backends.batch import Array, Bags, Batch, Rule, Table, Tiling
-from spacy_w2v.backends.numba.blocks import BLOCK, CACHE_LINE, F, aligned
-from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Scratch
-from spacy_w2v.backends.numba.tile import train_tiles
+from spacy_w2v.backends.batch import (
+    BUCKET_ROOM,
+    BUCKET_VISIT,
+    Array,
+    Bags,
+    Batch,
+    Rule,
+    Table,
+    Tiling,
+)
+from spacy_w2v.backends.engine import Totals
+from spacy_w2v.backends.numba.blocks import BLOCK, F, aligned
+from spacy_w2v.backends.numba.crew import CrewKernel
+from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Plan, Scratch
+from spacy_w2v.backends.numba.simd import LANES
+from spacy_w2v.backends.numba.slots import HALF, dealt, list_buckets, list_slots
+from spacy_w2v.backends.numba.step import train_tiles
+from spacy_w2v.backends.sampler import MOST_NEGATIVES
 from spacy_w2v.backends.word2vec import Word2Vec
-from spacy_w2v.vocab.huffman import node_shares
+from spacy_w2v.corpus import store
 
-# A tile makes all its updates to a row from the same weights, and too many overshoot. The clip
-# stops that with wide windows. It is high because it holds back a row's negatives more than its
-# positives, so frequent words are slowed instead, by `paces_for`.
-CLIP = 50.0
-MOST_CONTEXTS = 8
-# Any word can crowd one tile, in a run, a cycle or a repeated line. The tile's rate is then lowered
-# until its words count as this many copies on average. Prose stays near 1.2. Slowing only the
-# repeated words instead cost CBOW 0.04 on analogies.
+# The largest norm of a row's gradient in one step. It is above a GPU's because a tile has fewer
+# negatives here, and a lower clip would hold those back more than the positives.
+CLIP = 25.0
+# Any word can crowd one tile, in a run, a cycle or a repeated line. The tile's negatives then get
+# the same error many times over, so its weight is lowered until its words count as this many copies
+# on average. Prose stays near 1.2.
 MOST_COPIES = 1.5
+FREQUENT_SHARE, FREQUENT_VISITS = 1e-4, 500  # a word is slowed if it passes both, in the whole run
+PARTS_PER_THREAD, FEWEST_TILES = 4, 2  # of a phase; and in each part
+SMALL_STEP, MEASURED = 1024, 8  # in larger steps, one tile in so many has its loss measured
 ROWS_PER_MOVE = 4096
+NO_BAGS = Bags(np.zeros(0, np.int64), np.zeros(0, np.int32))
 
 
-def paces_for(shares: Array, contexts: float) -> Array:
-    """Factors on the first rows' rates, from each word's share of the positions.
+def paces_of(model: Word2Vec) -> Array:
+    """Factors on the rates of the input rows and the output rows.
 
-    A word is slowed if its copies in a tile have over MOST_CONTEXTS between them. In subsampled
-    text none is; in a vocabulary of 20 amino acids all are.
+    A frequent word is slowed by the root of its frequency, as the clip does in a GPU's long steps.
     """
-    paces = np.minimum(1, max(1, MOST_CONTEXTS / contexts) / (TILE * shares))
-    return paces[: np.flatnonzero(paces != paces[-1]).max(initial=-1) + 2].astype(F)
+    settings, kept = model.job.settings, model.job.kept
+    frequent = max(FREQUENT_SHARE * kept.sum(), FREQUENT_VISITS / settings["epochs"])
+    inputs = BUCKET_VISIT * model.bags.spread(kept, settings["buckets"]) if model.bags else kept
+    outputs = kept if model.paths is None else np.zeros_like(kept)  # slow nodes cost quality
+    return np.sqrt(frequent / np.concatenate([inputs, outputs]).clip(min=frequent))
 
 
-def paces_of(model: Word2Vec) -> tuple[Array, Array]:
-    """The paces of a model's input rows and of its output rows."""
-    kept, texts = model.job.kept, model.job.corpus.manifest["texts"]
-    contexts = np.clip(kept.sum() / texts, 1, model.rule.window + 1)
-    inputs = outputs = kept / kept.sum()
-    if bags := model.bags:  # words that share buckets count as copies of each other
-        crowding = bags.spread(inputs, model.job.settings["buckets"])[bags.rows]
-        inputs = np.add.reduceat(crowding, bags.bounds[:-1]) / np.diff(bags.bounds)
-    if model.paths is not None:
-        outputs = node_shares(model.paths, outputs)
-    return paces_for(inputs, contexts), paces_for(outputs, contexts)
-
-
-class NumbaKernel:
-    """Any number of threads may call `update` at once."""
+class NumbaKernel(CrewKernel):
+    """`step` is how many positions see the same weights. All batches have these `paths`."""
 
     def __init__(
         self,
         inputs: Table,
         rule: Rule,
-        paces: Array,
-        output_paces: Array = None,
+        step: int,
         bags: Bags | None = None,
+        paths: Array = None,
+        threads: int = 1,
     ) -> None:
-        self.rule, self.clip, self.bags = rule, CLIP, bags
-        self.most_copies = MOST_COPIES
-        self.paces = [paces, paces if output_paces is None else output_paces]
-        hands = HANDS if rule.cbow else 1
+        self.rule, self.clip, self.bags, self.paths = rule, CLIP, bags, paths
+        hands, self.per_step = HANDS if rule.cbow else 1, max(1, step // TILE)
         self.tiling = Tiling(TILE, 32 if rule.cbow else 20, BLOCK * hands, hands)
+        self.most_copies = MOST_COPIES
+        self.every = MEASURED if step > SMALL_STEP else 1
         rows, self.dim = inputs.shape
         words = len(bags.bounds) - 1 if bags else rows
-        self.inputs, self.outputs = aligned(rows, self.dim), aligned(words, self.dim)
+        self.weights = aligned(rows + words, self.dim)
+        self.inputs, self.outputs = self.weights[:rows], self.weights[rows:]
         self.inputs[:, : self.dim] = inputs
-        # An empty batch compiles the kernel or loads it from disk, before anything is timed.
-        none = np.zeros(0, np.int32)
-        paths = none.reshape(0, 1) if rule.loss == "hierarchical" else None
-        self.update(Batch(none, none, none, none, none.reshape(0, BLOCK), 0, paths), 0, 0)
+        self.words = aligned(words, self.dim) if bags else self.inputs
+        self.paces = np.repeat(np.array([BUCKET_ROOM if bags else 1, 1], F), [rows, words])
+        self.slots, self.local = aligned(0, self.dim, np.uint16), threading.local()
+        most = max(1, self.per_step // FEWEST_TILES)
+        threads, none = min(threads, most), np.zeros(0, np.int32)
+        parts = min(most, threads * PARTS_PER_THREAD) if threads > 1 else 1
+        super().__init__(threads, parts, Batch(none, none, none, none, none.reshape(0, 0), 0))
 
-    def update(self, batch: Batch, first_rate: float, last_rate: float) -> tuple[float, float]:
-        log_noise = np.zeros(0, F) if batch.log_noise is None else batch.log_noise
-        positions = batch.words, batch.before, batch.after, batch.starts
-        return train_tiles(
-            self.inputs,
-            self.outputs,
-            self.bags,
-            batch.paths,
-            (*positions, batch.negatives, batch.reach, log_noise),
-            (
-                self.rule.cbow,
-                self.rule.negative,
-                F(self.rule.taper),
-                F(self.clip),
-                F(self.most_copies),
-                *self.paces,
-            ),
-            (float(first_rate), float(last_rate)),
-            self._scratch(batch),
+    def plan(self, batch: Batch, first_rate: float, last_rate: float) -> Plan:
+        tiles, rule = len(batch.starts), self.rule
+        firsts = np.arange(0, max(tiles, 1), self.per_step)
+        rates = first_rate + (last_rate - first_rate) * firsts / max(tiles, 1)
+        layout, keys, bounds, needed = self._keys(batch, len(firsts))
+        first_words = np.zeros(len(firsts), np.int64)
+        for step in range(len(firsts) if self.bags else 0):
+            first_words[step] = keys[bounds[step] : bounds[step + 1]].searchsorted(
+                len(self.weights) << HALF
+            )
+        if len(slots := self.slots) < needed + BLOCK:
+            slots = self.slots = aligned(needed + needed // 8 + BLOCK, self.dim, np.uint16)
+        return Plan(
+            len(firsts) * (4 if self.bags else 2),
+            *(self.weights, self.paces, self.words, self.outputs, self.bags or NO_BAGS),
+            *(rule.cbow, rule.negative, F(rule.taper), F(self.clip), F(self.most_copies)),
+            *(batch.words, batch.before, batch.after, batch.starts, batch.negatives, batch.reach),
+            np.zeros(0, F) if batch.log_noise is None else batch.log_noise,
+            *(self.per_step, self.every, rates.astype(F), layout, slots, keys, bounds),
+            *(first_words, np.zeros((tiles, 2))),
         )
+
+    def _keys(self, batch: Batch, steps: int) -> tuple[Array, Array, Array, int]:
+        """The tiles' layout, the sorted keys and their bounds, and the slots that a step needs."""
+        (tiles, shared), span = batch.negatives.shape, TILE + 2 * batch.reach
+        paths = np.zeros((0, 1), np.int32) if self.paths is None else self.paths
+        layout, bounds = np.empty((tiles, 3), np.int64), np.zeros(steps + 1, np.int64)
+        keys = np.empty(tiles * (shared + TOP + span * (1 + paths.shape[1])), np.int64)
+        arrays = batch.words, batch.before, batch.after, batch.starts, batch.negatives, paths
+        first_rows = len(self.weights) if self.bags else 0, len(self.inputs)
+        needed = list_slots(arrays, self.rule.cbow, first_rows, self.per_step, layout, keys, bounds)
+        parts = [keys[first:last] for first, last in pairwise(bounds.tolist())]
+        for part in parts:
+            part.sort()
+        if self.bags:
+            parts += [self._bucket_keys(part, self.bags) for part in parts]
+            keys, bounds = np.concatenate(parts), np.cumsum([0, *map(len, parts)])
+        return layout, keys, bounds, needed
+
+    def _bucket_keys(self, keys: Array, bags: Bags) -> Array:
+        found = np.empty(list_buckets(keys, len(self.weights), bags, keys[:0]), np.int64)
+        list_buckets(keys, len(self.weights), bags, found)
+        found.sort()
+        return found
+
+    def work(self, plan: Plan, turn: int, is_new: bool) -> None:
+        if not hasattr(self.local, "scratch"):
+            self.local.scratch = self._scratch()
+        train_tiles(self.board, plan, turn, is_new, self.paths, self.local.scratch)
+
+    def totals(self, plan: Plan) -> Totals:
+        loss, pairings = plan.totals.sum(0).tolist()
+        return loss, pairings
 
     def freeze(self, side: int, frozen: Array) -> None:
         """Keep these rows of the input (0) or output (1) table as they are."""
-        paces = self.paces[side]
-        self.paces[side] = np.pad(paces, (0, len(frozen) - len(paces)), "edge") * ~frozen
+        np.split(self.paces, [len(self.inputs)])[side][frozen] = 0
 
     def state(self) -> list[Array]:
         return [self.inputs[:, : self.dim], self.outputs[:, : self.dim]]
@@ -101,14 +146,17 @@ class NumbaKernel:
     def tables(self) -> tuple[Table, Table]:
         return _unpadded(self.inputs, self.dim), _unpadded(self.outputs, self.dim)
 
-    def _scratch(self, batch: Batch) -> Scratch:
-        width, depth = self.inputs.shape[1], 1 if batch.paths is None else batch.paths.shape[1]
-        shared, span = batch.negatives.shape[1], TILE + 2 * batch.reach
-        targets = shared + max(span, TOP) + BLOCK
-        dealt = np.argsort(np.arange(TILE) % HANDS, kind="stable")
+    def _scratch(self) -> Scratch:
+        """Room for any batch. Only the part that is used takes up memory."""
+        width, depth = self.inputs.shape[1], 1 if self.paths is None else self.paths.shape[1]
+        span = TILE + 2 * min(self.rule.window, store.BLOCK)
+        targets = MOST_NEGATIVES + span + BLOCK
+        order = [dealt(place) for place in range(TILE)]
         return Scratch(
             frame=aligned(5, TILE),
-            spans=np.zeros((TILE // BLOCK, 2), np.int64),
+            spans=np.zeros((2 * TILE // BLOCK, 2), np.int64),
+            reverse_spans=np.zeros((targets, 2), np.int64),
+            products=aligned(TILE, width, np.uint16),
             window=aligned(targets, TILE),
             hidden=aligned(TILE, width),
             gradient=aligned(TILE, width),
@@ -116,12 +164,15 @@ class NumbaKernel:
             vectors=aligned(targets, width),
             scores=aligned(targets, TILE),
             weights=aligned(targets, TILE),
-            dealt=np.array([dealt, np.argsort(dealt)], np.int32),
-            queue=np.zeros(1 + (targets * depth + span) * (4 * width // CACHE_LINE + 1), np.int64),
+            dealt=np.array([order, np.argsort(order)], np.int32),
+            queue=np.zeros(2 + targets * depth + span, np.int64),
             members=np.zeros(TILE + 1, np.int32),
-            nodes=np.zeros(depth + BLOCK, np.int32),
-            turns=aligned(TILE + 2, depth),
-            top=np.arange(TOP, dtype=np.int32),
+            nodes=np.zeros((2, depth + BLOCK), np.int32),
+            labels=np.tile(np.arange(depth + LANES, dtype=F), (3, 1)),
+            turns=aligned(TILE, depth),
+            numbers=np.arange(TILE, dtype=np.int32),
+            ones=aligned(TOP, TILE),
+            firsts=np.zeros(1024, np.int64),
         )
 
 

@@ -18,8 +18,7 @@ from spacy_w2v.errors import InputError
 # Blocks in a chunk: enough to keep the device busy, but few where each takes long.
 CPU_BLOCKS, GPU_BLOCKS, SOFTMAX_BLOCKS = 512, 4096, 64
 LARGE_CARD = 24e9  # bytes; drawing whole chunks ahead takes about a tenth of it
-# A synchronous step sees stale weights, so quality falls with too few steps in an epoch.
-STEPS_PER_EPOCH, SMALLEST_STEP, LARGEST_STEP = 160, 256, 1 << 18
+LARGEST_STEP = 1 << 18
 GLOVE_STEPS, SMALLEST_GLOVE_STEP, LARGEST_GLOVE_STEP = 1000, 64, 1 << 18
 SMALLEST_THREADED_STEP = 4096  # below this, torch's threads only wait for each other
 
@@ -53,7 +52,7 @@ class Torch(Backend):
 
     def word2vec(self, model: Word2Vec) -> Engine:
         job, device, is_full = model.job, model.job.settings["device"], model.rule.loss == "softmax"
-        step = min(max(int(job.kept.sum() / STEPS_PER_EPOCH), SMALLEST_STEP), LARGEST_STEP)
+        step = model.step(LARGEST_STEP)
         _use_threads(job, is_full or step >= SMALLEST_THREADED_STEP)
         kernel = self.kernels()[0](model.first_inputs(), model.rule, device, step, model.bags)
         draws, size = partial(TorchDraws, device=device), SOFTMAX_BLOCKS if is_full else None
@@ -98,9 +97,7 @@ def _reading_ahead(engine: Engine, job: Job) -> Engine:
     from spacy_w2v.backends.torch.feeding import ReadAhead
 
     device, epochs = job.settings["device"], job.settings["epochs"]
-    return replace(
-        engine, queues=True, sampler=ReadAhead(engine.sampler, device, epochs, job.ranks)
-    )
+    return replace(engine, sampler=ReadAhead(engine.sampler, device, epochs, job.ranks))
 
 
 BACKEND = Torch()

@@ -1,22 +1,17 @@
 """What the torch and Triton back ends share: many tiles a step, from the same weights.
 
-A step sums each row's gradients over its tiles, clips the sum, and only then changes the
-tables. Without the clip, frequent rows diverge. Both back ends take the same steps, so torch
-on a CPU predicts the quality that a GPU gives.
+Both take the same steps, so torch on a CPU predicts the quality that a GPU gives.
 """
 
 from abc import abstractmethod
 
 import torch
 
-from spacy_w2v.backends.batch import Array, Bags, Batch, Rule, Table, Tiling
+from spacy_w2v.backends.batch import BUCKET_ROOM, Array, Bags, Batch, Rule, Table, Tiling
 from spacy_w2v.backends.torch.queued import Queued, QueuingKernel
 
 SIDE = 64  # a tile with its windows' overhang, and its negatives, each fill one block of this
 CLIP = 10.0  # the largest norm of a row's gradient in one step
-# With subwords that holds for words. A bucket adds up many words' gradients, and may be so many
-# times longer. Its sum is kept that much smaller, and its pace greater, so that one clip serves.
-BUCKET_ROOM = 4.0
 
 
 def tiling_for(rule: Rule) -> Tiling:

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, softplus
 
-from spacy_w2v.backends.batch import Bags, Batch, Rule, Tiling
-from spacy_w2v.backends.torch.synchronous import BUCKET_ROOM, SynchronousKernel
+from spacy_w2v.backends.batch import BUCKET_ROOM, Bags, Batch, Rule, Tiling
+from spacy_w2v.backends.torch.synchronous import SynchronousKernel
 
 # Tiles are differentiated in groups of about this many floats, to bound memory.
 GROUP_FLOATS = {"cpu": 1 << 19}

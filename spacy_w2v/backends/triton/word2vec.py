@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import torch
 
-from spacy_w2v.backends.batch import Bags, Batch, Rule, Table
+from spacy_w2v.backends.batch import BUCKET_ROOM, Bags, Batch, Rule, Table
 from spacy_w2v.backends.torch.queued import Queued
-from spacy_w2v.backends.torch.synchronous import BUCKET_ROOM, SIDE, SynchronousKernel
+from spacy_w2v.backends.torch.synchronous import SIDE, SynchronousKernel
 from spacy_w2v.backends.triton.bags import mark_words, visit_bags
 from spacy_w2v.backends.triton.launches import Launch, run
 from spacy_w2v.backends.triton.rows import FLOATS, Touched

@@ -20,14 +20,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from spacy_w2v.backends.batch import Bags, Rule
+from spacy_w2v.backends.batch import BUCKET_VISIT, Bags, Rule
 from spacy_w2v.backends.torch.word2vec import members_of
 
 STEEPEST, SAMPLE = 3, 4096  # directions; and the rows that a second moment is taken from
 # The curvature of input and of output rows, for each context and unit of second moment, keyed by
 # `Rule.cbow`. Chosen on 8 ranks; at under half of these, rows overshoot and quality collapses.
 STIFFNESS = {False: (1.4, 1.4), True: (0.7, 0.1)}
-BUCKET_VISIT = 0.3  # a bucket is only one of a word's rows, so a visit counts for less
 LATE_GAIN = 0.7
 Frequencies = NDArray[np.float64]
 
