@@ -17,6 +17,7 @@ import numpy as np
 
 import spacy_w2v
 from benchmarks.measurement import command, row, scores
+from benchmarks.threads import scaling
 from benchmarks.zipf import zipf_corpus
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.host.machine import cores
@@ -137,13 +138,7 @@ def neighbors(given: Given) -> None:
 
 def threads(given: Given) -> None:
     """The CPU kernel on this host."""
-    table("Threads", *HEADERS[:-1], "M words/s", "Over one thread")
-    speeds = []
-    for workers in (1 << power for power in range(cores().bit_length())):
-        vectors = train(given.corpus, backend="numba", workers=workers, epochs=2)
-        speeds.append(speed(vectors))
-        figures = f"{vectors.record.seconds:.2f}", *quality(vectors), f"{speeds[-1]:.1f}"
-        row(workers, 2, *figures, f"{speeds[-1] / speeds[0]:.1f}x")
+    scaling(given.corpus)
 
 
 PARTS = {part.__name__: part for part in (methods, sizes, peer, commands, neighbors, threads)}

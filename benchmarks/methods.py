@@ -77,8 +77,8 @@ def main() -> None:
         folder = Path(name)
         corpus, output = folder / "corpus", folder / "vectors"
         read = command("prepare", given.text, "-o", corpus, "--pretokenized", "--keep-case")["wall"]
-        for method in ("skipgram", "glove"):  # fills numba's cache
-            spacy_w2v.train([["a", "b"]], method=method, backend="numba", progress=False)
+        for model in ({}, {"loss": "hierarchical"}, {"method": "glove"}):  # fills numba's cache
+            spacy_w2v.train([["a", "b"]], backend="numba", progress=False, **model)
         headers = ["Training s", "From text s", "Analogies", "WordSim-353", "SimLex-999"]
         row("Case", "Trainer", *headers, "Peak MB")
         row(*["---"] * 8)

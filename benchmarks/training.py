@@ -1,13 +1,16 @@
 """Training speed and quality beside gensim's `corpus_file` mode, on the same cores.
 
-    python -m benchmarks.training TEXT [--cases skipgram-100 cbow-100] [--seeds 3]
+    python -m benchmarks.training TEXT [--cases skipgram-100 cbow-100] [--seeds 3] [--pword2vec PROGRAM]
 
 TEXT has a text on each line, with spaces between its tokens. Each figure is a mean over the
 seeds, which alternate between the two trainers so that both meet the same drift in speed.
+PROGRAM is IntelLabs/pWord2Vec, built; it trains skip-gram only.
 """
 
 import argparse
+import math
 import multiprocessing
+import subprocess
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -58,6 +61,20 @@ def run_gensim(text: Path, settings: dict[str, Any], seed: int) -> list[float]:
     return [*seconds, *scores(spacy_w2v.WordVectors(model.wv.index_to_key, model.wv.vectors))]
 
 
+def run_pword2vec(program: Path, text: Path, settings: dict[str, Any], output: Path) -> list[float]:
+    """It takes no seed, and tells no time of its own."""
+    names = {"size": "dim", "iter": "epochs", "alpha": "learning_rate", "min-count": "min_count"}
+    flags = {
+        flag: settings[names.get(flag, flag)] for flag in (*names, "window", "negative", "sample")
+    }
+    flags |= {"train": text, "output": output, "binary": 1, "threads": cores(), "debug": 0}
+    flags["batch-size"] = 2 * settings["window"] + 1
+    words = [str(word) for flag, value in flags.items() for word in (f"-{flag}", value)]
+    started = time.perf_counter()
+    subprocess.run([program.resolve(), *words], check=True, stdout=subprocess.DEVNULL)
+    return [math.nan, time.perf_counter() - started, *score_folder(output)]
+
+
 def score_folder(path: Path) -> list[float]:
     return scores(spacy_w2v.load(path))
 
@@ -68,6 +85,7 @@ def main() -> None:
     parser.add_argument("text", type=Path)
     parser.add_argument("--cases", nargs="+", choices=cases, default=list(cases))
     parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--pword2vec", type=Path)
     arguments = parser.parse_args()
 
     # Large things happen in a helper, since a child's peak memory starts from its parent's.
@@ -78,15 +96,18 @@ def main() -> None:
         print(f"{prepared['tokens']:,} tokens, read in {prepared['wall']:.1f} s; {cores()} cores\n")
         command("train", corpus, "-o", output, "--epochs", 1, "--dim", 1)  # fills numba's cache
         headers = ["Training s", "From text s", "Analogies", "WordSim-353", "SimLex-999"]
-        row("Case", "Trainer", *headers, "Speed", "Peak MB")
+        row("Case", "Trainer", *headers, "Our speed", "Peak MB")
         row(*["---"] * 9)
         for case in arguments.cases:
-            runs: dict[str, list[list[float]]] = {"gensim": [], "ours": []}
+            runs: dict[str, list[list[float]]] = {"gensim": [], "pWord2Vec": [], "ours": []}
             options = options_of(cases[case])
             for seed in range(arguments.seeds):
                 if case in BESIDE_GENSIM:
                     job = helper.submit(run_gensim, arguments.text, cases[case], seed)
                     runs["gensim"].append(job.result())
+                if arguments.pword2vec and case.startswith("skipgram"):
+                    given = arguments.pword2vec, arguments.text, cases[case], Path(folder, "p.bin")
+                    runs["pWord2Vec"].append(helper.submit(run_pword2vec, *given).result())
                 ours = command("train", corpus, "-o", output, "--seed", seed, *options)
                 seconds = [ours["seconds"], ours["wall"] + prepared["wall"]]
                 runs["ours"].append([*seconds, *helper.submit(score_folder, output).result()])
@@ -94,7 +115,8 @@ def main() -> None:
             for name, figures in means.items():
                 if not figures:
                     continue
-                speed = f"{means['gensim'][0] / figures[0]:.1f}x" if means["gensim"] else ""
+                kind = int(name == "pWord2Vec")  # which of the two times they are compared by
+                speed = f"{figures[kind] / means['ours'][kind]:.1f}x" if name != "ours" else ""
                 peak = f"{ours['peak_mb']:.0f}" if name == "ours" else ""
                 times, quality = figures[:2], (f"{score:.3f}" for score in figures[2:])
                 row(case, name, *(f"{taken:.1f}" for taken in times), *quality, speed, peak)
