@@ -1,10 +1,10 @@
 """Training speed and quality beside gensim's `corpus_file` mode, on the same cores.
 
-    python -m benchmarks.training TEXT [--cases skipgram-100 cbow-100] [--seeds 3] [--pword2vec PROGRAM]
+    python -m benchmarks.training TEXT [--cases skipgram-100] [--seeds 3] [--pword2vec PROG]
 
 TEXT has a text on each line, with spaces between its tokens. Each figure is a mean over the
 seeds, which alternate between the two trainers so that both meet the same drift in speed.
-PROGRAM is IntelLabs/pWord2Vec, built; it trains skip-gram only.
+PROG is IntelLabs/pWord2Vec, built; it trains skip-gram only.
 """
 
 import argparse

@@ -3,19 +3,23 @@
 import math
 import os
 from contextlib import suppress
+from contextlib import suppress
 from pathlib import Path
 
 from spacy_w2v.errors import InputError
 
+CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and Windows's under WSL
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def cores() -> int:
-    """The cores that this process may use."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may use, within its container's quota."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):  # there is no such file, or it says "max"
+        quota, period = map(int, CPU_QUOTA.read_text().split())
+        return min(count, -(-quota // period))
+    return count
 
 
 def has_gpu() -> bool:

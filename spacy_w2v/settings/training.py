@@ -51,7 +51,7 @@ class LearningSettings(TypedDict, total=False):
     """A word is drawn as noise by its count to this power: 0 is evenly, and less favours rare
     words. Default: 0.75."""
     seed: Annotated[int | None, Setting(0, least=0, most=2**32 - 1)]
-    """The seed of all randomness. Default: 0."""
+    """The seed of all randomness. With numba it gives the same bits for any workers. Default: 0."""
     init: Annotated["PathLike | WordVectors | None", Setting(is_path=True, takes_objects=True)]
     """Vectors to start from, in any format."""
     freeze: Annotated[bool, Setting(False)]

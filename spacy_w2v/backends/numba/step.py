@@ -3,8 +3,9 @@
 from spacy_w2v.backends.batch import Array
 from spacy_w2v.backends.numba.blocks import OPTIONS, fetch_ahead
 from spacy_w2v.backends.numba.crew import finish, publish, read_task, take
-from spacy_w2v.backends.numba.scratch import Plan, Scratch
-from spacy_w2v.backends.numba.slots import apply_slots, average_bags, cut
+from spacy_w2v.backends.numba.plan import Plan
+from spacy_w2v.backends.numba.scratch import Scratch
+from spacy_w2v.backends.numba.update import apply_slots, average_bags, cut
 from spacy_w2v.backends.numba.tile import fetch_tile, sum_tile
 from spacy_w2v.host.jit import compiled
 
@@ -28,7 +29,7 @@ def train_tiles(board: Array, own: Plan, turn: int, is_new: bool, paths: Array, 
             tiles = min(plan.per_step, len(plan.starts) - step * plan.per_step)
             first = step * plan.per_step + tiles * part // parts
             last = step * plan.per_step + tiles * (part + 1) // parts
-            for tile in range(first - 1, last):
+            for tile in range(first - 1, last):  # each tile's rows are fetched during the last
                 if tile + 1 < last:
                     fetch_tile(s, plan, paths, tile + 1)
                 if tile >= first:

@@ -23,6 +23,7 @@ from spacy_w2v.backends.numba.blocks import (
 from spacy_w2v.backends.numba.hierarchical import top_errors, walk_paths, weigh_top
 from spacy_w2v.backends.numba.losses import logistic, normalise, share_errors
 from spacy_w2v.backends.numba.rows import gather
+from spacy_w2v.backends.numba.plan import Plan
 from spacy_w2v.backends.numba.scratch import (
     COUNT,
     GROUPS,
@@ -33,7 +34,6 @@ from spacy_w2v.backends.numba.scratch import (
     SPARE,
     TILE,
     TOP,
-    Plan,
     Scratch,
 )
 from spacy_w2v.backends.numba.simd import GROUP, load, prefetch, store, total, zero_groups
@@ -57,11 +57,8 @@ def _frame(s: Scratch, plan: Plan, tile: int, scale: F, window: Table) -> None:
     """Lay out a tile's windows, with their weights times `scale`."""
     frame, zero, start = s.frame, zero_groups(GROUPS), plan.starts[tile]
     before, after = plan.before[start:], plan.after[start:]
-    offset, length, slope = (
-        plan.layout[tile, OFFSET],
-        plan.layout[tile, LENGTH],
-        -scale * plan.taper,
-    )
+    offset, length = plan.layout[tile, OFFSET], plan.layout[tile, LENGTH]
+    slope = -scale * plan.taper
     for block in range(TILE // BLOCK):
         least, most = length, 0
         for i in range(np.uint64(block * BLOCK), np.uint64(block * BLOCK + BLOCK)):
@@ -108,7 +105,7 @@ def _average_bags(s: Scratch, length: int, own: Array, shared: int, scale: F) ->
 
 @inlined
 def _pair_blocks(s: Scratch, shared: int, cbow: bool, count: int, band: tuple[int, int]) -> None:
-    """Fill in both tables of spans, for `count` targets."""
+    """Fill in both tables of spans, for `count` targets. In a tree, all of them are `shared`."""
     offset, reach = band
     size = shared // HANDS
     for block in range(TILE // BLOCK):
@@ -124,12 +121,10 @@ def _pair_blocks(s: Scratch, shared: int, cbow: bool, count: int, band: tuple[in
         if j >= shared:
             first = j - shared - offset
             positions = near(first, min(j + BLOCK, count) - 1 - shared - offset, reach)
+        elif cbow and count > shared:
+            positions = j // size * GROUP, j // size * GROUP + GROUP
         else:
-            positions = (
-                (j // size * GROUP, j // size * GROUP + GROUP)
-                if cbow and count > shared
-                else (0, TILE)
-            )
+            positions = 0, TILE
         _pair(s.reverse_spans, j // BLOCK, positions, (0, 0))
 
 

@@ -18,7 +18,8 @@ from spacy_w2v.backends.batch import (
 from spacy_w2v.backends.engine import Totals
 from spacy_w2v.backends.numba.blocks import BLOCK, F, aligned
 from spacy_w2v.backends.numba.crew import CrewKernel
-from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Plan, Scratch
+from spacy_w2v.backends.numba.plan import Plan
+from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Scratch
 from spacy_w2v.backends.numba.simd import LANES
 from spacy_w2v.backends.numba.slots import HALF, dealt, list_buckets, list_slots
 from spacy_w2v.backends.numba.step import train_tiles
@@ -34,7 +35,7 @@ CLIP = 25.0
 # on average. Prose stays near 1.2.
 MOST_COPIES = 1.5
 FREQUENT_SHARE, FREQUENT_VISITS = 1e-4, 500  # a word is slowed if it passes both, in the whole run
-PARTS_PER_THREAD, FEWEST_TILES = 4, 2  # of a phase; and in each part
+PARTS_PER_THREAD, FEWEST_TILES = 4, 4  # of a phase; and in each part
 SMALL_STEP, MEASURED = 1024, 8  # in larger steps, one tile in so many has its loss measured
 ROWS_PER_MOVE = 4096
 NO_BAGS = Bags(np.zeros(0, np.int64), np.zeros(0, np.int32))
@@ -89,9 +90,8 @@ class NumbaKernel(CrewKernel):
         layout, keys, bounds, needed = self._keys(batch, len(firsts))
         first_words = np.zeros(len(firsts), np.int64)
         for step in range(len(firsts) if self.bags else 0):
-            first_words[step] = keys[bounds[step] : bounds[step + 1]].searchsorted(
-                len(self.weights) << HALF
-            )
+            own = keys[bounds[step] : bounds[step + 1]]
+            first_words[step] = own.searchsorted(len(self.weights) << HALF)
         if len(slots := self.slots) < needed + BLOCK:
             slots = self.slots = aligned(needed + needed // 8 + BLOCK, self.dim, np.uint16)
         return Plan(
