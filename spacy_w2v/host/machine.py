@@ -3,7 +3,6 @@
 import math
 import os
 from contextlib import suppress
-from contextlib import suppress
 from pathlib import Path
 
 from spacy_w2v.errors import InputError
@@ -15,7 +14,9 @@ CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.l
 
 def cores() -> int:
     """The cores that this process may use, within its container's quota."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
     with suppress(OSError, ValueError):  # there is no such file, or it says "max"
         quota, period = map(int, CPU_QUOTA.read_text().split())
         return min(count, -(-quota // period))

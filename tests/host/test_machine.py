@@ -33,7 +33,9 @@ def test_in_python_spacy_keeps_its_torch():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
 
 
-@pytest.mark.parametrize(("limit", "cores"), [("max 100000", 64), ("250000 100000", 3), ("900 9", 64)])
+@pytest.mark.parametrize(
+    ("limit", "cores"), [("max 100000", 64), ("250000 100000", 3), ("900 9", 64)]
+)
 def test_cores_are_counted_within_a_containers_quota(monkeypatch, write, limit, cores):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: range(64), raising=False)
     monkeypatch.setattr(machine, "CPU_QUOTA", write("cpu.max", limit))

@@ -1,8 +1,8 @@
 """The shape of a tile on numba, and one thread's buffers for it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from spacy_w2v.backends.batch import Array, Bags, Table
+from spacy_w2v.backends.batch import Array, Table
 from spacy_w2v.backends.numba.simd import GROUP
 
 TILE = 32
@@ -41,5 +41,3 @@ class Scratch(NamedTuple):
     turns: Table  # (TILE, depth) each pairing's scores, and later errors
     ones: Table  # (TOP, TILE) the part of the heaviest nodes' weights that has the label 1
     numbers: Array  # (TILE,) from 0
-
-

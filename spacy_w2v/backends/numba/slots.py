@@ -7,20 +7,12 @@ keys list each row's slots in an order that depends on the batch alone.
 
 import numpy as np
 
-from spacy_w2v.backends.batch import BUCKET_ROOM, Array, Bags, Table
-from spacy_w2v.backends.numba.blocks import BLOCK, OPTIONS, F, fetch, inlined, pasted
-from spacy_w2v.backends.numba.rows import accumulate
-from spacy_w2v.backends.numba.plan import Plan
-from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Scratch
+from spacy_w2v.backends.batch import Array, Bags
+from spacy_w2v.backends.numba.blocks import BLOCK, OPTIONS, inlined
+from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP
 from spacy_w2v.backends.numba.simd import (
     GROUP,
-    LANES,
-    load,
     prefetch,
-    prefetch_to_write,
-    store,
-    total,
-    zeros,
 )
 from spacy_w2v.host.jit import compiled
 
@@ -116,5 +108,3 @@ def list_buckets(keys: Array, first_word: int, bags: Bags, found: Array) -> int:
                     found[count + place - first] = _key(bags.rows[place], key & LOWER)
             count += last - first
     return count
-
-

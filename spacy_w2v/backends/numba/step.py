@@ -5,8 +5,8 @@ from spacy_w2v.backends.numba.blocks import OPTIONS, fetch_ahead
 from spacy_w2v.backends.numba.crew import finish, publish, read_task, take
 from spacy_w2v.backends.numba.plan import Plan
 from spacy_w2v.backends.numba.scratch import Scratch
-from spacy_w2v.backends.numba.update import apply_slots, average_bags, cut
 from spacy_w2v.backends.numba.tile import fetch_tile, sum_tile
+from spacy_w2v.backends.numba.update import apply_slots, average_bags, cut
 from spacy_w2v.host.jit import compiled
 
 # The first and the last are only for subwords.

@@ -22,8 +22,8 @@ from spacy_w2v.backends.numba.blocks import (
 )
 from spacy_w2v.backends.numba.hierarchical import top_errors, walk_paths, weigh_top
 from spacy_w2v.backends.numba.losses import logistic, normalise, share_errors
-from spacy_w2v.backends.numba.rows import gather
 from spacy_w2v.backends.numba.plan import Plan
+from spacy_w2v.backends.numba.rows import gather
 from spacy_w2v.backends.numba.scratch import (
     COUNT,
     GROUPS,

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from spacy_w2v.backends.batch import BUCKET_ROOM, Array, Bags, Table
-from spacy_w2v.backends.numba.blocks import BLOCK, OPTIONS, F, fetch, inlined, pasted
-from spacy_w2v.backends.numba.rows import accumulate
+from spacy_w2v.backends.batch import BUCKET_ROOM, Array, Table
+from spacy_w2v.backends.numba.blocks import F, fetch, inlined, pasted
 from spacy_w2v.backends.numba.plan import Plan
-from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Scratch
+from spacy_w2v.backends.numba.rows import accumulate
+from spacy_w2v.backends.numba.scratch import Scratch
 from spacy_w2v.backends.numba.simd import (
-    GROUP,
     LANES,
     load,
     prefetch,
@@ -17,8 +16,6 @@ from spacy_w2v.backends.numba.simd import (
     total,
     zeros,
 )
-from spacy_w2v.host.jit import compiled
-
 from spacy_w2v.backends.numba.slots import HALF, LOWER
 
 AHEAD, ROWS_AHEAD = 32, 16  # keys whose slots are being fetched, and rows
@@ -52,11 +49,36 @@ def _sum_slots(summed: Table, slots: Array, keys: Array, first: int, last: int) 
         store(summed, 0, right, b)
 
 
+@inlined
+def _add(table: Array, row: int, source: Array, i: int, scale: F, coming: tuple[int, int]) -> F:
+    """table[row] += scale * source[i], whose squared norm it returns. Meanwhile it fetches the slot
+    and the row of weights at the `coming` addresses."""
+    squares = zero = zeros(1)
+    prefetch(coming[0])
+    for column in range(0, table.shape[1], LANES):
+        prefetch(coming[0] + 2 * (column + LANES) - 1)
+        prefetch_to_write(coming[1] + 4 * column)
+        value = load(source, i, column, zero)
+        store(table, row, column, load(table, row, column, zero) + value * scale)
+        squares = squares + value * value
+    return total(squares)
+
+
+@inlined
+def _store_clipped(slots: Array, slot: int, summed: Table, clip: F) -> None:
+    squares = zero = zeros(1)
+    for column in range(0, summed.shape[1], LANES):
+        squares = squares + load(summed, 0, column, zero) * load(summed, 0, column, zero)
+    scale = clip / max(np.sqrt(total(squares)), clip) / F(BUCKET_ROOM)
+    for column in range(0, summed.shape[1], LANES):
+        store(slots, slot, column, load(summed, 0, column, zero) * scale)
+
+
 @pasted
 def apply_slots(plan: Plan, rate: F, keys: Array, s: Scratch) -> None:
     """Sum each row's slots, clip the sum and add it to the row. Rows past the weights are words
     that have subwords; their sums go back to their first slots, for their buckets."""
-    weights, slots, summed, firsts, zero = plan.weights, plan.slots, s.hidden, s.firsts, zeros(1)
+    weights, slots, summed, firsts, clip = plan.weights, plan.slots, s.hidden, s.firsts, plan.clip
     place = 0
     while place < len(keys):
         # Listing where the next rows begin takes no branch, and shows which to fetch.
@@ -69,26 +91,32 @@ def apply_slots(plan: Plan, rate: F, keys: Array, s: Scratch) -> None:
             place, count = len(keys), count + 1
             firsts[count] = place
         for run in range(count):
-            first = firsts[np.uint64(run)]
-            coming = keys[np.uint64(firsts[np.uint64(min(run + ROWS_AHEAD, count - 1))])] >> HALF
-            prefetch(plan.paces.ctypes.data + 4 * coming)
-            _sum_slots(summed, slots, keys, first, firsts[np.uint64(run + 1)])
-            squares, address = zero, weights.ctypes.data + coming * weights.strides[0]
-            for column in range(0, weights.shape[1], LANES):
-                prefetch_to_write(address + 4 * column)
-                value = load(summed, 0, column, zero)
-                squares = squares + value * value
-            row = keys[np.uint64(first)] >> HALF
-            scale = plan.clip / max(np.sqrt(total(squares)), plan.clip)
-            if row < len(weights):
-                scale *= rate * plan.paces[np.uint64(row)]
-                for column in range(0, weights.shape[1], LANES):
-                    change = load(summed, 0, column, zero) * scale
-                    store(weights, row, column, load(weights, row, column, zero) + change)
+            first, last = firsts[np.uint64(run)], firsts[np.uint64(run + 1)]
+            row, slot = keys[np.uint64(first)] >> HALF, keys[np.uint64(first)] & LOWER
+            if last - first > 1 or row >= len(weights):
+                _sum_slots(summed, slots, keys, first, last)
+            if row >= len(weights):
+                _store_clipped(slots, slot, summed, clip)
+                continue
+            later_row = keys[np.uint64(firsts[np.uint64(min(run + ROWS_AHEAD, count - 1))])] >> HALF
+            later_slot = keys[np.uint64(min(first + AHEAD, len(keys) - 1))] & LOWER
+            prefetch(plan.paces.ctypes.data + 4 * later_row)
+            coming = (
+                slots.ctypes.data + later_slot * slots.strides[0],
+                weights.ctypes.data + later_row * weights.strides[0],
+            )
+            # Few sums need the clip, so each is added whole and any excess is taken back.
+            scale = rate * plan.paces[np.uint64(row)]
+            if last - first > 1:
+                square = _add(weights, row, summed, 0, scale, coming)
             else:
-                for column in range(0, weights.shape[1], LANES):
-                    change = load(summed, 0, column, zero) * (scale / BUCKET_ROOM)
-                    store(slots, keys[first] & LOWER, column, change)
+                square = _add(weights, row, slots, slot, scale, coming)
+            if square > clip * clip:
+                scale *= clip / np.sqrt(square) - F(1)
+                if last - first > 1:
+                    _add(weights, row, summed, 0, scale, coming)
+                else:
+                    _add(weights, row, slots, slot, scale, coming)
 
 
 @pasted
