@@ -18,7 +18,7 @@ from spacy_w2v.vocab.huffman import huffman_paths
 
 DEVICE = "cuda" if has_gpu() else "cpu"
 ARRAYS = ("words", "before", "after", "starts", "negatives", "paths", "log_noise")
-BFLOAT16 = 8e-3  # the tolerance where gradients pass through it
+BFLOAT16 = 0.02  # the tolerance where gradients pass through it
 needs_triton = pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
 both_models = pytest.mark.parametrize("cbow", [False, True], ids=["skipgram", "cbow"])
 

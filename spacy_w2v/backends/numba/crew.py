@@ -8,6 +8,7 @@ They meet at a board of counters, without the GIL. A task's number is its turn t
 place within the turn.
 """
 
+import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator
@@ -24,9 +25,12 @@ from spacy_w2v.backends.numba.blocks import inlined
 from spacy_w2v.host.threads import in_order
 
 TURN = 1 << 32
-# The board's cells, with each counter on cache lines of its own. Then comes an entry for each turn
-# under way: its end, which is the number after its last task's, and its plan.
-PARTS, AHEAD, TAKEN, DONE, ENTRIES = 0, 1, 16, 32, 48
+MOST_PARTS = 256
+# The board's cells. DONE counts tasks, on cache lines of its own. Each part has a mark, which
+# passes the number of a phase's first task when the part is taken. Each turn under way has an
+# entry: its end, which is the number after its last task's, and its plan.
+PARTS, AHEAD, DONE, MARKS = 0, 1, 16, 32
+ENTRIES = MARKS + MOST_PARTS
 ENTRY = 1 + atomics.RECORD
 SPINS, NAP = 20_000, 1e-4  # a thread that finds no task for so long sleeps for so many seconds
 
@@ -43,17 +47,25 @@ def publish(board: Array, turn: int, plan: Any) -> None:
 
 
 @inlined
-def take(board: Array, last_turn: int) -> int:
-    """A task that can begin; or -1 if that turn is over, or none has come up for a while."""
+def take(board: Array, last_turn: int, home: int) -> int:
+    """A task that can begin; or -1 if that turn is over, or none has come up for a while.
+
+    A thread tries the parts from its `home` on, so that mostly it meets the same memory again.
+    """
+    parts, searched = board[PARTS], -1
     for _ in range(SPINS):
-        done, task = atomics.acquire(board, DONE), atomics.acquire(board, TAKEN)
+        done = atomics.acquire(board, DONE)
+        first = done - done % TURN % parts
         if done // TURN > last_turn:
             break
-        phase_end = done - done % TURN % board[PARTS] + board[PARTS]
-        if task >= min(phase_end, atomics.acquire(board, _entry(board, task // TURN))):
-            atomics.pause()
-        elif atomics.exchange(board, TAKEN, task, task + 1):
-            return task
+        if first != searched and first < atomics.acquire(board, _entry(board, done // TURN)):
+            for place in range(home, home + parts):
+                part = place - parts * (place >= parts)
+                mark = atomics.acquire(board, MARKS + part)
+                if mark <= first and atomics.exchange(board, MARKS + part, mark, first + 1):
+                    return first + part
+            searched = first
+        atomics.pause()
     return -1
 
 
@@ -70,7 +82,6 @@ def finish(board: Array, task: int) -> None:
     turn = task // TURN
     end = atomics.acquire(board, _entry(board, turn))
     if atomics.increment(board, DONE) + 1 == end:
-        atomics.release(board, TAKEN, (turn + 1) * TURN)
         atomics.release(board, DONE, (turn + 1) * TURN)
 
 
@@ -82,7 +93,8 @@ class CrewKernel(ABC):
         self.threads, self.turns, self.has_failed = threads, count(), False
         self.ahead = 2 + threads // 3  # drawing is under a quarter of the work
         self.board = np.zeros(ENTRIES + self.ahead * ENTRY, np.int64)
-        self.board[[PARTS, AHEAD]] = parts, self.ahead
+        self.board[[PARTS, AHEAD]] = min(parts, MOST_PARTS), self.ahead
+        self.seats, self.local = count(), threading.local()
         self.plans: dict[int, Any] = {}  # kept alive while the board points to them
         self.no_plan = self.plan(empty, 0, 0)
         self.update(empty, 0, 0)
@@ -92,7 +104,7 @@ class CrewKernel(ABC):
         """A named tuple of arrays and numbers, with `phases`: all that its tasks need."""
 
     @abstractmethod
-    def work(self, plan: Any, turn: int, is_new: bool) -> None:
+    def work(self, plan: Any, turn: int, is_new: bool, home: int) -> None:
         """Publish the plan if it `is_new`, and do tasks for as long as `take` gives them."""
 
     @abstractmethod
@@ -124,7 +136,7 @@ class CrewKernel(ABC):
             if self.has_failed:
                 return 0.0, 0.0
             plan = self.plans[turn % self.ahead] = self.plan(*draw())
-            self.work(plan, turn, True)
+            self.work(plan, turn, True, self._home())
             self._help(turn)
         except BaseException:
             self.has_failed = True  # later turns would wait for this one for ever
@@ -134,9 +146,14 @@ class CrewKernel(ABC):
     def _help(self, turn: int) -> None:
         """Work until that turn is over."""
         while self._is_pending(turn):
-            self.work(self.no_plan, turn, False)
+            self.work(self.no_plan, turn, False, self._home())
             if self._is_pending(turn):
                 time.sleep(NAP)
 
     def _is_pending(self, turn: int) -> bool:
         return self.board[DONE] // TURN <= turn and not self.has_failed
+
+    def _home(self) -> int:
+        if not hasattr(self.local, "home"):
+            self.local.home = next(self.seats) % self.threads * self.board[PARTS] // self.threads
+        return int(self.local.home)

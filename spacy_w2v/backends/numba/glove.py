@@ -89,13 +89,13 @@ def _train(inputs: Table, outputs: Table, plan: Plan, first: int, last: int) -> 
 
 @compiled(nogil=True, **OPTIONS)
 def train_counts(
-    board: Array, own: Plan, turn: int, is_new: bool, inputs: Table, outputs: Table
+    board: Array, own: Plan, turn: int, is_new: bool, home: int, inputs: Table, outputs: Table
 ) -> None:
     """`CrewKernel.work`"""
     if is_new:
         publish(board, turn, own)
     while True:
-        task = take(board, turn)
+        task = take(board, turn, home)
         if task < 0:
             return
         plan, diagonal, part, parts = read_task(board, task, own)
@@ -123,8 +123,8 @@ class NumbaGlove(CrewKernel):
         sort_by_cell(batch, entries, bounds)
         return Plan(CLASSES, entries, bounds, rates, np.zeros_like(batch.logs))
 
-    def work(self, plan: Plan, turn: int, is_new: bool) -> None:
-        train_counts(self.board, plan, turn, is_new, *self.sides)
+    def work(self, plan: Plan, turn: int, is_new: bool, home: int) -> None:
+        train_counts(self.board, plan, turn, is_new, home, *self.sides)
 
     def totals(self, plan: Plan) -> Totals:
         return float(plan.losses.sum()) / 2, len(plan.losses)

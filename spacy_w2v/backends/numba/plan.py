@@ -29,9 +29,9 @@ class Plan(NamedTuple):
     per_step: int  # tiles
     every: int  # one tile in so many has its loss measured
     rates: Array  # (steps,)
-    layout: Array  # (tiles, 3)
+    layout: Array  # (tiles, 5)
     slots: Array
     keys: Array  # those of each step, and then those of each step's buckets
-    bounds: Array  # between those
+    bounds: Array  # (steps or twice as many, 2) the first and last of those, lone keys aside
     first_words: Array  # (steps,) with subwords, where the inputs begin among a step's keys
     totals: Array  # (tiles, 2) the loss, and the weight of the positives

@@ -17,7 +17,8 @@ from spacy_w2v.backends.numba.simd import (
 from spacy_w2v.host.jit import compiled
 
 HALF, LOWER = 32, (1 << 32) - 1
-FIRST_SLOT, OFFSET, LENGTH = range(3)  # a tile's layout; the last two are those of its span
+# A tile's layout: its first slot, its offset in its span and that one's length, and its lone keys.
+FIRST_SLOT, OFFSET, LENGTH, FIRST_LONE, LAST_LONE = range(5)
 
 
 @inlined
@@ -108,3 +109,30 @@ def list_buckets(keys: Array, first_word: int, bags: Bags, found: Array) -> int:
                     found[count + place - first] = _key(bags.rows[place], key & LOWER)
             count += last - first
     return count
+
+
+@compiled(nogil=True, **OPTIONS)
+def split_lone(keys: Array, first: int, last: int, rows: int, layout: Array, lone: Array) -> int:
+    """Among a step's sorted keys, move those whose row has no other to the end, tile by tile.
+
+    No other tile reads such a row, so its own can change it at once. Returns where they begin.
+    `layout` is that of the step's tiles, and `lone` is -1 for each slot, before and after.
+    """
+    count, previous = first, -1
+    for place in range(first, last):
+        key = keys[np.uint64(place)]
+        row, following = key >> HALF, keys[np.uint64(place + 1)] >> HALF if place + 1 < last else -1
+        is_lone = (row != previous) & (row != following) & (row < rows)
+        lone[np.uint64(key & LOWER)] = key | (np.int64(is_lone) - 1)
+        keys[np.uint64(count)], previous = key, row
+        count += 1 - is_lone
+    shared = count
+    for tile in range(len(layout)):
+        layout[tile, FIRST_LONE] = count
+        end = layout[tile + 1, FIRST_SLOT] if tile + 1 < len(layout) else len(lone)
+        for slot in range(np.uint64(layout[tile, FIRST_SLOT]), np.uint64(end)):
+            if count < last:
+                keys[np.uint64(count)] = lone[slot]
+            count, lone[slot] = count + (lone[slot] >= 0), -1
+        layout[tile, LAST_LONE] = count
+    return shared

@@ -5,6 +5,7 @@ from spacy_w2v.backends.numba.blocks import OPTIONS, fetch_ahead
 from spacy_w2v.backends.numba.crew import finish, publish, read_task, take
 from spacy_w2v.backends.numba.plan import Plan
 from spacy_w2v.backends.numba.scratch import Scratch
+from spacy_w2v.backends.numba.slots import FIRST_LONE, LAST_LONE
 from spacy_w2v.backends.numba.tile import fetch_tile, sum_tile
 from spacy_w2v.backends.numba.update import apply_slots, average_bags, cut
 from spacy_w2v.host.jit import compiled
@@ -14,12 +15,14 @@ AVERAGE, DIFFERENTIATE, APPLY, APPLY_TO_BUCKETS = range(4)
 
 
 @compiled(nogil=True, **OPTIONS)
-def train_tiles(board: Array, own: Plan, turn: int, is_new: bool, paths: Array, s: Scratch) -> None:
+def train_tiles(
+    board: Array, own: Plan, turn: int, is_new: bool, home: int, paths: Array, s: Scratch
+) -> None:
     """`CrewKernel.work`"""
     if is_new:
         publish(board, turn, own)
     while True:
-        task = take(board, turn)
+        task = take(board, turn, home)
         if task < 0:
             return
         plan, phase, part, parts = read_task(board, task, own)
@@ -34,11 +37,13 @@ def train_tiles(board: Array, own: Plan, turn: int, is_new: bool, paths: Array, 
                     fetch_tile(s, plan, paths, tile + 1)
                 if tile >= first:
                     sum_tile(s, plan, paths, tile)
+                    lone = plan.keys[plan.layout[tile, FIRST_LONE] : plan.layout[tile, LAST_LONE]]
+                    apply_slots(plan, plan.rates[step], lone, s)
                 while s.queue[0]:
                     fetch_ahead(s.queue)
         else:
             listed = step + len(plan.rates) * (kind == APPLY_TO_BUCKETS)
-            keys = plan.keys[plan.bounds[listed] : plan.bounds[listed + 1]]
+            keys = plan.keys[plan.bounds[listed, 0] : plan.bounds[listed, 1]]
             if kind == AVERAGE:
                 keys = keys[plan.first_words[step] :]
             keys = keys[cut(keys, part, parts) : cut(keys, part + 1, parts)]

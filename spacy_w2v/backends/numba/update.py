@@ -74,7 +74,7 @@ def _store_clipped(slots: Array, slot: int, summed: Table, clip: F) -> None:
         store(slots, slot, column, load(summed, 0, column, zero) * scale)
 
 
-@pasted
+@inlined
 def apply_slots(plan: Plan, rate: F, keys: Array, s: Scratch) -> None:
     """Sum each row's slots, clip the sum and add it to the row. Rows past the weights are words
     that have subwords; their sums go back to their first slots, for their buckets."""

@@ -1,6 +1,5 @@
 """Skip-gram and CBOW on numba: the tables, each chunk's plan, and each thread's buffers."""
 
-import threading
 from itertools import pairwise
 
 import numpy as np
@@ -21,7 +20,7 @@ from spacy_w2v.backends.numba.crew import CrewKernel
 from spacy_w2v.backends.numba.plan import Plan
 from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Scratch
 from spacy_w2v.backends.numba.simd import LANES
-from spacy_w2v.backends.numba.slots import HALF, dealt, list_buckets, list_slots
+from spacy_w2v.backends.numba.slots import HALF, dealt, list_buckets, list_slots, split_lone
 from spacy_w2v.backends.numba.step import train_tiles
 from spacy_w2v.backends.sampler import MOST_NEGATIVES
 from spacy_w2v.backends.word2vec import Word2Vec
@@ -77,7 +76,7 @@ class NumbaKernel(CrewKernel):
         self.inputs[:, : self.dim] = inputs
         self.words = aligned(words, self.dim) if bags else self.inputs
         self.paces = np.repeat(np.array([BUCKET_ROOM if bags else 1, 1], F), [rows, words])
-        self.slots, self.local = aligned(0, self.dim, np.uint16), threading.local()
+        self.slots = aligned(0, self.dim, np.uint16)
         most = max(1, self.per_step // FEWEST_TILES)
         threads, none = min(threads, most), np.zeros(0, np.int32)
         parts = min(most, threads * PARTS_PER_THREAD) if threads > 1 else 1
@@ -86,12 +85,16 @@ class NumbaKernel(CrewKernel):
     def plan(self, batch: Batch, first_rate: float, last_rate: float) -> Plan:
         tiles, rule = len(batch.starts), self.rule
         firsts = np.arange(0, max(tiles, 1), self.per_step)
-        rates = first_rate + (last_rate - first_rate) * firsts / max(tiles, 1)
+        rates: Array = first_rate + (last_rate - first_rate) * firsts / max(tiles, 1)
         layout, keys, bounds, needed = self._keys(batch, len(firsts))
+        lone = np.full(needed, -1)
+        ranges: Array = np.stack([bounds[:-1], bounds[1:]], 1)
         first_words = np.zeros(len(firsts), np.int64)
-        for step in range(len(firsts) if self.bags else 0):
-            own = keys[bounds[step] : bounds[step + 1]]
-            first_words[step] = own.searchsorted(len(self.weights) << HALF)
+        for step, tile in enumerate(firsts.tolist()):
+            (first, last), some = ranges[step].tolist(), layout[tile : tile + self.per_step]
+            ranges[step, 1] = last = split_lone(keys, first, last, len(self.weights), some, lone)
+            if self.bags:
+                first_words[step] = keys[first:last].searchsorted(len(self.weights) << HALF)
         if len(slots := self.slots) < needed + BLOCK:
             slots = self.slots = aligned(needed + needed // 8 + BLOCK, self.dim, np.uint16)
         return Plan(
@@ -100,7 +103,7 @@ class NumbaKernel(CrewKernel):
             *(rule.cbow, rule.negative, F(rule.taper), F(self.clip), F(self.most_copies)),
             *(batch.words, batch.before, batch.after, batch.starts, batch.negatives, batch.reach),
             np.zeros(0, F) if batch.log_noise is None else batch.log_noise,
-            *(self.per_step, self.every, rates.astype(F), layout, slots, keys, bounds),
+            *(self.per_step, self.every, rates.astype(F), layout, slots, keys, ranges),
             *(first_words, np.zeros((tiles, 2))),
         )
 
@@ -108,7 +111,7 @@ class NumbaKernel(CrewKernel):
         """The tiles' layout, the sorted keys and their bounds, and the slots that a step needs."""
         (tiles, shared), span = batch.negatives.shape, TILE + 2 * batch.reach
         paths = np.zeros((0, 1), np.int32) if self.paths is None else self.paths
-        layout, bounds = np.empty((tiles, 3), np.int64), np.zeros(steps + 1, np.int64)
+        layout, bounds = np.empty((tiles, 5), np.int64), np.zeros(steps + 1, np.int64)
         keys = np.empty(tiles * (shared + TOP + span * (1 + paths.shape[1])), np.int64)
         arrays = batch.words, batch.before, batch.after, batch.starts, batch.negatives, paths
         first_rows = len(self.weights) if self.bags else 0, len(self.inputs)
@@ -127,10 +130,10 @@ class NumbaKernel(CrewKernel):
         found.sort()
         return found
 
-    def work(self, plan: Plan, turn: int, is_new: bool) -> None:
+    def work(self, plan: Plan, turn: int, is_new: bool, home: int) -> None:
         if not hasattr(self.local, "scratch"):
             self.local.scratch = self._scratch()
-        train_tiles(self.board, plan, turn, is_new, self.paths, self.local.scratch)
+        train_tiles(self.board, plan, turn, is_new, home, self.paths, self.local.scratch)
 
     def totals(self, plan: Plan) -> Totals:
         loss, pairings = plan.totals.sum(0).tolist()
