@@ -30,7 +30,7 @@ def work(method: str, window: int) -> tuple[float, float]:
         return 3 * (SHARED[method] + BLOCK + 2 * window), (
             SHARED[method] + 2 * TILE + 2 * window
         ) / TILE
-    bags = (BLOCK + 1.5 * window) + (BLOCK + 2 * window)  # drawn radii narrow the forward product
+    bags = 10  # additions of rows, for the running sums forward and back
     return 3 * (SHARED[method] / HANDS + BLOCK) + bags, (SHARED[method] + 2 * TILE + window) / TILE
 
 

@@ -119,7 +119,14 @@ def main() -> None:
                 speed = f"{figures[kind] / means['ours'][kind]:.1f}x" if name != "ours" else ""
                 peak = f"{ours['peak_mb']:.0f}" if name == "ours" else ""
                 times, quality = figures[:2], (f"{score:.3f}" for score in figures[2:])
-                row(case, name, *(f"{taken:.1f}" for taken in times), *quality, speed, peak)
+                row(
+                    case,
+                    name,
+                    *(f"{taken:.1f}".replace("nan", "") for taken in times),
+                    *quality,
+                    speed,
+                    peak,
+                )
 
 
 if __name__ == "__main__":

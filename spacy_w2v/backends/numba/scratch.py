@@ -23,16 +23,17 @@ class Scratch(NamedTuple):
     # block of targets, its positions and nothing. Each is a first and a last.
     spans: Array
     reverse_spans: Array
-    window: Table  # (span, TILE) the weight of each word as each position's context
     hidden: Table  # (TILE, width) the mean of each bag
-    products: Array  # (TILE, width) in bfloat16
     rows: Array  # (targets,) the targets' rows in the output table
     vectors: Table  # (targets, width) copies of rows
     scores: Table  # (targets, TILE) scores, and later errors
     weights: Table  # (targets, TILE)
-    dealt: Array  # (2, TILE) the positions sorted by hand, and the inverse of that order
     queue: Array  # the next tile's rows
     firsts: Array  # where each row begins among some keys
+    # For CBOW, in dealt order.
+    windows: Array  # (3, TILE) the first rows of `frame`, as integers
+    products: Array  # (TILE, width) the gradient of `hidden`, in bfloat16
+    running: Table  # (span + 1, a panel) sums along the span
     # For the hierarchical softmax, one word at a time.
     gradient: Table  # (TILE, width) the gradient of `hidden`
     members: Array  # (TILE + 1,) the positions that it pairs with

@@ -19,6 +19,7 @@ from spacy_w2v.host.jit import compiled
 HALF, LOWER = 32, (1 << 32) - 1
 # A tile's layout: its first slot, its offset in its span and that one's length, and its lone keys.
 FIRST_SLOT, OFFSET, LENGTH, FIRST_LONE, LAST_LONE = range(5)
+NEVER_LONE = 4
 
 
 @inlined
@@ -89,6 +90,7 @@ def list_slots(
                 keys[np.uint64(count)] = _key(outputs + (paths[word, level] >> 1), slot)
                 count, slot = count + 1, slot + 1
         slot = whole_blocks(slot)
+        layout[tile, LAST_LONE] = count  # the end of all its keys, until they are split
         bounds[tile // per_step + 1], most = count, max(most, slot)
     return most
 
@@ -112,27 +114,29 @@ def list_buckets(keys: Array, first_word: int, bags: Bags, found: Array) -> int:
 
 
 @compiled(nogil=True, **OPTIONS)
-def split_lone(keys: Array, first: int, last: int, rows: int, layout: Array, lone: Array) -> int:
-    """Among a step's sorted keys, move those whose row has no other to the end, tile by tile.
+def split_lone(keys: Array, first: int, last: int, layout: Array, seen: Array, lone: Array) -> int:
+    """Among a step's unsorted keys, move those whose row has no other to the end, and return where
+    they begin. No other tile reads such a row, so its own can change it at once.
 
-    No other tile reads such a row, so its own can change it at once. Returns where they begin.
-    `layout` is that of the step's tiles, and `lone` is -1 for each slot, before and after.
+    `layout` is that of the step's tiles. `seen` has a zero for each row, before and after, and
+    NEVER_LONE for each word with subwords. `lone` is spare room.
     """
-    count, previous = first, -1
-    for place in range(first, last):
-        key = keys[np.uint64(place)]
-        row, following = key >> HALF, keys[np.uint64(place + 1)] >> HALF if place + 1 < last else -1
-        is_lone = (row != previous) & (row != following) & (row < rows)
-        lone[np.uint64(key & LOWER)] = key | (np.int64(is_lone) - 1)
-        keys[np.uint64(count)], previous = key, row
-        count += 1 - is_lone
-    shared = count
+    for place in range(np.uint64(first), np.uint64(last)):
+        row = np.uint64(keys[place] >> HALF)
+        seen[row] |= 1 << (seen[row] & 1)  # 1 for once, and 3 for more
+    shared, count, begin = first, 0, first
     for tile in range(len(layout)):
-        layout[tile, FIRST_LONE] = count
-        end = layout[tile + 1, FIRST_SLOT] if tile + 1 < len(layout) else len(lone)
-        for slot in range(np.uint64(layout[tile, FIRST_SLOT]), np.uint64(end)):
-            if count < last:
-                keys[np.uint64(count)] = lone[slot]
-            count, lone[slot] = count + (lone[slot] >= 0), -1
-        layout[tile, LAST_LONE] = count
+        layout[tile, FIRST_LONE], end = count, layout[tile, LAST_LONE]
+        for place in range(np.uint64(begin), np.uint64(end)):
+            key = keys[np.uint64(shared)] = lone[np.uint64(count)] = keys[place]
+            is_lone = seen[np.uint64(key >> HALF)] == 1
+            shared, count = shared + 1 - is_lone, count + is_lone
+        layout[tile, LAST_LONE], begin = count, end
+    for place in range(np.uint64(count)):
+        keys[np.uint64(shared) + place] = lone[place]
+    for place in range(np.uint64(first), np.uint64(last)):
+        seen[np.uint64(keys[place] >> HALF)] &= NEVER_LONE
+    for tile in range(len(layout)):
+        layout[tile, FIRST_LONE] += shared
+        layout[tile, LAST_LONE] += shared
     return shared

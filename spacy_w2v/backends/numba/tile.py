@@ -9,6 +9,7 @@ from math import copysign
 import numpy as np
 
 from spacy_w2v.backends.batch import Array, Table
+from spacy_w2v.backends.numba.bags import average_windows, spread_windows
 from spacy_w2v.backends.numba.blocks import (
     BLOCK,
     F,
@@ -37,7 +38,7 @@ from spacy_w2v.backends.numba.scratch import (
     Scratch,
 )
 from spacy_w2v.backends.numba.simd import GROUP, load, prefetch, store, total, zero_groups
-from spacy_w2v.backends.numba.slots import FIRST_SLOT, LENGTH, OFFSET, whole_blocks
+from spacy_w2v.backends.numba.slots import FIRST_SLOT, LENGTH, OFFSET, dealt, whole_blocks
 
 
 @inlined
@@ -54,7 +55,7 @@ def _copies(s: Scratch, own: Array) -> F:
 
 @inlined
 def _frame(s: Scratch, plan: Plan, tile: int, scale: F, window: Table) -> None:
-    """Lay out a tile's windows, with their weights times `scale`."""
+    """For skip-gram, lay out a tile's windows, with their weights times `scale`."""
     frame, zero, start = s.frame, zero_groups(GROUPS), plan.starts[tile]
     before, after = plan.before[start:], plan.after[start:]
     offset, length = plan.layout[tile, OFFSET], plan.layout[tile, LENGTH]
@@ -85,22 +86,16 @@ def _pair(spans: Array, block: int, first: tuple[int, int], second: tuple[int, i
     spans[at, 0], spans[at, 1] = second
 
 
-@pasted
-def _average_bags(s: Scratch, length: int, own: Array, shared: int, scale: F) -> None:
-    """For CBOW, fill `hidden` in dealt order from the span's `vectors`, and pair each position
-    with its own word."""
-    zero = zero_groups(GROUPS)
-    shares = (zero + 1.0) / max(load(s.frame, COUNT, 0, zero), 1.0)
-    for j in range(length):
-        store(s.scores, j, 0, load(s.window, j, 0, zero) * shares)
-    multiply(s.products, TILE, s.scores, TILE, s.vectors, s.spans, s.queue)
-    gather(s.hidden, s.products, s.dealt[0])
+@inlined
+def _deal(s: Scratch, plan: Plan, tile: int, shared: int, scale: F) -> None:
+    """For CBOW, lay out the windows in dealt order, and pair each position with its own word."""
+    start, offset = plan.starts[tile], plan.layout[tile, OFFSET]
     for i in range(TILE):
-        s.rows[shared + i] = own[s.dealt[0, i]]
-        store(s.weights, shared + i, 0, zero)
-        s.weights[shared + i, i] = min(s.frame[COUNT, s.dealt[0, i]], scale)
-    for i in range(TILE):
-        s.frame[COUNT, i] = s.weights[shared + i, i]
+        at, own, row = np.uint64(start + dealt(i)), offset + dealt(i), np.uint64(shared + i)
+        s.windows[LOW, i], s.windows[SELF, i] = own - plan.before[at], own
+        s.windows[HIGH, i], s.rows[row] = own + plan.after[at] + 1, plan.words[at]
+        store(s.weights, row, 0, zero_groups(GROUPS))
+        s.frame[COUNT, i] = s.weights[row, i] = scale if plan.before[at] + plan.after[at] else F(0)
 
 
 @inlined
@@ -182,20 +177,21 @@ def sum_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
     cbow, start = plan.cbow, plan.starts[tile]
     shared = plan.negatives.shape[1] if paths is None else TOP
     offset, length = plan.layout[tile, OFFSET], plan.layout[tile, LENGTH]
-    window = s.window if cbow else s.weights[shared:]
     own, span = plan.words[start : start + TILE], plan.words[start - offset :][:length]
-    scale = min(F(1), plan.most_copies / _copies(s, own))
-    _frame(s, plan, tile, F(1) if cbow else scale, window)
-    bags, slots = span if cbow else own, plan.slots[plan.layout[tile, FIRST_SLOT] :]
-    target_slots, back = slots[whole_blocks(len(bags)) :], s.products if cbow else slots
-    gather(s.vectors if cbow else s.hidden, plan.inputs, bags)
+    scale, slots = (
+        min(F(1), plan.most_copies / _copies(s, own)),
+        plan.slots[plan.layout[tile, FIRST_SLOT] :],
+    )
     if cbow:
-        _average_bags(s, length, own, shared, scale)
-        paired, band = TILE, (0, 0)
+        _deal(s, plan, tile, shared, scale)
+        average_windows(s.hidden, plan.inputs, span, s.windows, s.running)
+        paired, band, back, target_slots = TILE, (0, 0), s.products, slots[whole_blocks(length) :]
     else:
+        _frame(s, plan, tile, scale, s.weights[shared:])
+        gather(s.hidden, plan.inputs, own)
         for j in range(length):
             s.rows[shared + j] = span[j]
-        paired, band = length, (offset, plan.reach)
+        paired, band, back, target_slots = length, (offset, plan.reach), slots, slots[TILE:]
     counts, measures = load(s.frame, COUNT, 0, zero_groups(GROUPS)), tile % plan.every == 0
     if paths is not None:
         weigh_top(s, paths, paired)
@@ -223,8 +219,4 @@ def sum_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
     if measures:
         plan.totals[tile, 0], plan.totals[tile, 1] = loss, total(counts)
     if cbow:
-        gather(s.hidden, back, s.dealt[1])
-        for j in range(0, length, BLOCK):
-            positions = near(j - offset, j - offset + BLOCK - 1, plan.reach)
-            _pair(s.reverse_spans, j // BLOCK, positions, (0, 0))
-        multiply(slots, length, s.window, 1, s.hidden, s.reverse_spans, s.queue)
+        spread_windows(slots, length, back, s.windows, s.running)

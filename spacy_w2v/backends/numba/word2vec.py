@@ -15,12 +15,19 @@ from spacy_w2v.backends.batch import (
     Tiling,
 )
 from spacy_w2v.backends.engine import Totals
+from spacy_w2v.backends.numba.bags import PANEL
 from spacy_w2v.backends.numba.blocks import BLOCK, F, aligned
 from spacy_w2v.backends.numba.crew import CrewKernel
 from spacy_w2v.backends.numba.plan import Plan
 from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP, Scratch
 from spacy_w2v.backends.numba.simd import LANES
-from spacy_w2v.backends.numba.slots import HALF, dealt, list_buckets, list_slots, split_lone
+from spacy_w2v.backends.numba.slots import (
+    HALF,
+    NEVER_LONE,
+    list_buckets,
+    list_slots,
+    split_lone,
+)
 from spacy_w2v.backends.numba.step import train_tiles
 from spacy_w2v.backends.sampler import MOST_NEGATIVES
 from spacy_w2v.backends.word2vec import Word2Vec
@@ -86,15 +93,10 @@ class NumbaKernel(CrewKernel):
         tiles, rule = len(batch.starts), self.rule
         firsts = np.arange(0, max(tiles, 1), self.per_step)
         rates: Array = first_rate + (last_rate - first_rate) * firsts / max(tiles, 1)
-        layout, keys, bounds, needed = self._keys(batch, len(firsts))
-        lone = np.full(needed, -1)
-        ranges: Array = np.stack([bounds[:-1], bounds[1:]], 1)
+        layout, keys, ranges, needed = self._keys(batch, len(firsts))
         first_words = np.zeros(len(firsts), np.int64)
-        for step, tile in enumerate(firsts.tolist()):
-            (first, last), some = ranges[step].tolist(), layout[tile : tile + self.per_step]
-            ranges[step, 1] = last = split_lone(keys, first, last, len(self.weights), some, lone)
-            if self.bags:
-                first_words[step] = keys[first:last].searchsorted(len(self.weights) << HALF)
+        if self.bags:
+            keys, ranges, first_words = self._with_buckets(keys, ranges, self.bags)
         if len(slots := self.slots) < needed + BLOCK:
             slots = self.slots = aligned(needed + needed // 8 + BLOCK, self.dim, np.uint16)
         return Plan(
@@ -108,7 +110,8 @@ class NumbaKernel(CrewKernel):
         )
 
     def _keys(self, batch: Batch, steps: int) -> tuple[Array, Array, Array, int]:
-        """The tiles' layout, the sorted keys and their bounds, and the slots that a step needs."""
+        """The tiles' layout, the keys, the range of those sorted for each step, and the slots
+        that a step needs."""
         (tiles, shared), span = batch.negatives.shape, TILE + 2 * batch.reach
         paths = np.zeros((0, 1), np.int32) if self.paths is None else self.paths
         layout, bounds = np.empty((tiles, 5), np.int64), np.zeros(steps + 1, np.int64)
@@ -116,19 +119,30 @@ class NumbaKernel(CrewKernel):
         arrays = batch.words, batch.before, batch.after, batch.starts, batch.negatives, paths
         first_rows = len(self.weights) if self.bags else 0, len(self.inputs)
         needed = list_slots(arrays, self.rule.cbow, first_rows, self.per_step, layout, keys, bounds)
-        parts = [keys[first:last] for first, last in pairwise(bounds.tolist())]
-        for part in parts:
-            part.sort()
-        if self.bags:
-            parts += [self._bucket_keys(part, self.bags) for part in parts]
-            keys, bounds = np.concatenate(parts), np.cumsum([0, *map(len, parts)])
-        return layout, keys, bounds, needed
+        seen, lone = (
+            np.zeros(len(self.weights) + len(self.words), np.uint8),
+            np.empty(needed + 1, np.int64),
+        )
+        seen[len(self.weights) :] = NEVER_LONE
+        ranges = np.stack([bounds[:-1], bounds[1:]], 1)
+        for step, (first, last) in enumerate(ranges.tolist()):
+            some = layout[step * self.per_step :][: self.per_step]
+            ranges[step, 1] = last = split_lone(keys, first, last, some, seen, lone)
+            keys[first:last].sort()
+        return layout, keys[: bounds[-1]], ranges, needed
 
-    def _bucket_keys(self, keys: Array, bags: Bags) -> Array:
-        found = np.empty(list_buckets(keys, len(self.weights), bags, keys[:0]), np.int64)
-        list_buckets(keys, len(self.weights), bags, found)
-        found.sort()
-        return found
+    def _with_buckets(self, keys: Array, ranges: Array, bags: Bags) -> tuple[Array, Array, Array]:
+        """The keys and ranges, followed by the buckets'; and where each step's words begin."""
+        steps, first_word = [keys[first:last] for first, last in ranges], len(self.weights)
+        sizes = [list_buckets(own, first_word, bags, keys[:0]) for own in steps]
+        bounds = np.cumsum([len(keys), *sizes])
+        joined = np.empty(bounds[-1], np.int64)
+        joined[: len(keys)] = keys
+        for own, (first, last) in zip(steps, pairwise(bounds), strict=True):
+            list_buckets(own, first_word, bags, joined[first:last])
+            joined[first:last].sort()
+        ranges = np.concatenate([ranges, np.stack([bounds[:-1], bounds[1:]], 1)])
+        return joined, ranges, np.array([own.searchsorted(first_word << HALF) for own in steps])
 
     def work(self, plan: Plan, turn: int, is_new: bool, home: int) -> None:
         if not hasattr(self.local, "scratch"):
@@ -154,20 +168,19 @@ class NumbaKernel(CrewKernel):
         width, depth = self.inputs.shape[1], 1 if self.paths is None else self.paths.shape[1]
         span = TILE + 2 * min(self.rule.window, store.BLOCK)
         targets = MOST_NEGATIVES + span + BLOCK
-        order = [dealt(place) for place in range(TILE)]
         return Scratch(
             frame=aligned(5, TILE),
             spans=np.zeros((2 * TILE // BLOCK, 2), np.int64),
             reverse_spans=np.zeros((targets, 2), np.int64),
             products=aligned(TILE, width, np.uint16),
-            window=aligned(targets, TILE),
+            windows=np.zeros((3, TILE), np.int64),
+            running=aligned(span + 1, PANEL * LANES),
             hidden=aligned(TILE, width),
             gradient=aligned(TILE, width),
             rows=np.zeros(targets, np.int32),
             vectors=aligned(targets, width),
             scores=aligned(targets, TILE),
             weights=aligned(targets, TILE),
-            dealt=np.array([order, np.argsort(order)], np.int32),
             queue=np.zeros(2 + targets * depth + span, np.int64),
             members=np.zeros(TILE + 1, np.int32),
             nodes=np.zeros((2, depth + BLOCK), np.int32),
