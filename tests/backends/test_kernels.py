@@ -205,10 +205,14 @@ def test_numba_lightens_a_tile_that_one_word_crowds(cbow):
     assert_same(changes[1], [np.multiply(part, 2 / 32) for part in changes[0]], BFLOAT16)
 
 
-def test_numba_slows_frequent_words_by_the_root_of_their_count():
-    job = Mock(settings={"epochs": 5}, kept=np.array([1600.0, 400, 100, 1]))
-    assert paces_of(Mock(job=job, bags=None, paths=None)).tolist() == [1 / 4, 1 / 2, 1, 1] * 2
-    assert paces_of(Mock(job=job, bags=None)).tolist() == [1 / 4, 1 / 2, 1, 1, 1, 1, 1, 1]
+@pytest.mark.parametrize(
+    ("cbow", "loss", "frequent"),
+    [(False, "negative", 100), (True, "negative", 600), (False, "sampled", 10_000)],
+)
+def test_numba_slows_frequent_words_by_the_root_of_their_count(cbow, loss, frequent):
+    job = Mock(settings={"epochs": 5}, kept=np.array([16, 4, 1, 0.01]) * frequent)
+    model = Mock(job=job, rule=Rule(cbow, 5, 5, loss), bags=None, paths=None)
+    assert paces_of(model).tolist() == [1 / 4, 1 / 2, 1, 1] * 2
 
 
 def triton_pair(dim, rule, shared=64, bags=None, **shape):

@@ -9,9 +9,9 @@ from spacy_w2v.backends.job import Job
 from spacy_w2v.backends.word2vec import Word2Vec
 from spacy_w2v.host.machine import cores
 
-# Blocks in a chunk, and positions in a step, whose gradients should stay in the cache. With
-# subwords a step costs what its distinct words cost, so longer is cheaper.
-BLOCKS, STEP, SUBWORD_STEP = 64, 4096, 32_768
+# Blocks in a chunk, and positions in a step, whose gradients should stay in the cache.
+BLOCKS, STEP = 64, 4096
+SUBWORD_STEPS = 640  # in an epoch, at least: many words share a bucket, so it goes stale sooner
 TREE_LOAD, WINDOW_LOAD = (
     3,
     48,
@@ -32,7 +32,8 @@ class Numba(Backend):
         job, rule = model.job, model.rule
         reach = min(rule.window, job.kept.sum() / job.corpus.manifest["texts"])
         load = (1 + int(reach) // WINDOW_LOAD) * (1 if model.paths is None else TREE_LOAD)
-        step = model.step((SUBWORD_STEP if model.bags else STEP) // load)
+        longest = min(STEP, int(job.kept.sum() / SUBWORD_STEPS)) if model.bags else STEP
+        step = model.step(longest // load)
         kernel = NumbaKernel(
             model.first_inputs(), rule, step, model.bags, model.paths, _threads(job)
         )

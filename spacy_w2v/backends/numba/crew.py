@@ -25,7 +25,7 @@ from spacy_w2v.backends.numba.blocks import inlined
 from spacy_w2v.host.threads import in_order
 
 TURN = 1 << 32
-MOST_PARTS = 256
+MOST_PARTS = 32
 # The board's cells. DONE counts tasks, on cache lines of its own. Each part has a mark, which
 # passes the number of a phase's first task when the part is taken. Each turn under way has an
 # entry: its end, which is the number after its last task's, and its plan.

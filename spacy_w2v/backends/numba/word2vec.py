@@ -40,7 +40,15 @@ CLIP = 25.0
 # the same error many times over, so its weight is lowered until its words count as this many copies
 # on average. Prose stays near 1.2.
 MOST_COPIES = 1.5
-FREQUENT_SHARE, FREQUENT_VISITS = 1e-4, 500  # a word is slowed if it passes both, in the whole run
+# A row is slowed once it passes both a share of the positions and so many visits in the run. With
+# negative sampling that improves the vectors. The softmaxes would learn too slowly, and need it
+# only to stay steady in a tiny vocabulary.
+FREQUENT = {
+    "skipgram": (1e-4, 500),
+    "cbow": (1e-4, 3000),
+    "subwords": (1e-4, 5000),
+    "softmax": (1e-3, 50_000),
+}
 PARTS_PER_THREAD, FEWEST_TILES = 4, 4  # of a phase; and in each part
 SMALL_STEP, MEASURED = 1024, 8  # in larger steps, one tile in so many has its loss measured
 ROWS_PER_MOVE = 4096
@@ -53,7 +61,9 @@ def paces_of(model: Word2Vec) -> Array:
     A frequent word is slowed by the root of its frequency, as the clip does in a GPU's long steps.
     """
     settings, kept = model.job.settings, model.job.kept
-    frequent = max(FREQUENT_SHARE * kept.sum(), FREQUENT_VISITS / settings["epochs"])
+    kind = "subwords" if model.bags else "cbow" if model.rule.cbow else "skipgram"
+    share, visits = FREQUENT[kind if model.rule.loss == "negative" else "softmax"]
+    frequent = max(share * kept.sum(), visits / settings["epochs"])
     inputs = BUCKET_VISIT * model.bags.spread(kept, settings["buckets"]) if model.bags else kept
     outputs = kept if model.paths is None else np.zeros_like(kept)  # slow nodes cost quality
     return np.sqrt(frequent / np.concatenate([inputs, outputs]).clip(min=frequent))
