@@ -210,7 +210,7 @@ def test_numba_lightens_a_tile_that_one_word_crowds(cbow):
     [(False, "negative", 100), (True, "negative", 600), (False, "sampled", 10_000)],
 )
 def test_numba_slows_frequent_words_by_the_root_of_their_count(cbow, loss, frequent):
-    job = Mock(settings={"epochs": 5}, kept=np.array([16, 4, 1, 0.01]) * frequent)
+    job = Mock(settings={"epochs": 5}, ranks=1, kept=np.array([16, 4, 1, 0.01]) * frequent)
     model = Mock(job=job, rule=Rule(cbow, 5, 5, loss), bags=None, paths=None)
     assert paces_of(model).tolist() == [1 / 4, 1 / 2, 1, 1] * 2
 

@@ -41,13 +41,13 @@ CLIP = 25.0
 # on average. Prose stays near 1.2.
 MOST_COPIES = 1.5
 # A row is slowed once it passes both a share of the positions and so many visits in the run. With
-# negative sampling that improves the vectors. The softmaxes would learn too slowly, and need it
-# only to stay steady in a tiny vocabulary.
+# negative sampling that improves the vectors. The softmaxes would learn too slowly, as would ranks,
+# whose merging slows such rows already. They need it only to stay steady in a tiny vocabulary.
 FREQUENT = {
     "skipgram": (1e-4, 500),
     "cbow": (1e-4, 3000),
     "subwords": (1e-4, 5000),
-    "softmax": (1e-3, 50_000),
+    "others": (1e-3, 50_000),
 }
 PARTS_PER_THREAD, FEWEST_TILES = 4, 4  # of a phase; and in each part
 SMALL_STEP, MEASURED = 1024, 8  # in larger steps, one tile in so many has its loss measured
@@ -62,7 +62,8 @@ def paces_of(model: Word2Vec) -> Array:
     """
     settings, kept = model.job.settings, model.job.kept
     kind = "subwords" if model.bags else "cbow" if model.rule.cbow else "skipgram"
-    share, visits = FREQUENT[kind if model.rule.loss == "negative" else "softmax"]
+    gains = model.rule.loss == "negative" and model.job.ranks == 1
+    share, visits = FREQUENT[kind if gains else "others"]
     frequent = max(share * kept.sum(), visits / settings["epochs"])
     inputs = BUCKET_VISIT * model.bags.spread(kept, settings["buckets"]) if model.bags else kept
     outputs = kept if model.paths is None else np.zeros_like(kept)  # slow nodes cost quality
