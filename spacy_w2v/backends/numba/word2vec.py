@@ -42,13 +42,14 @@ CLIP = 25.0
 MOST_COPIES = 1.5
 # A row is slowed once it passes both a share of the positions and so many visits in the run. With
 # negative sampling that improves the vectors. The softmaxes would learn too slowly, as would ranks,
-# whose merging slows such rows already. They need it only to stay steady in a tiny vocabulary.
+# whose merging slows frequent words already. They need it only to stay steady in a tiny vocabulary.
 FREQUENT = {
     "skipgram": (1e-4, 500),
     "cbow": (1e-4, 3000),
     "subwords": (1e-4, 5000),
     "others": (1e-3, 50_000),
 }
+CROWDED_BUCKET = 3e-3  # past this share a bucket overshoots, however short the run
 PARTS_PER_THREAD, FEWEST_TILES = 4, 4  # of a phase; and in each part
 SMALL_STEP, MEASURED = 1024, 8  # in larger steps, one tile in so many has its loss measured
 ROWS_PER_MOVE = 4096
@@ -62,12 +63,16 @@ def paces_of(model: Word2Vec) -> Array:
     """
     settings, kept = model.job.settings, model.job.kept
     kind = "subwords" if model.bags else "cbow" if model.rule.cbow else "skipgram"
-    gains = model.rule.loss == "negative" and model.job.ranks == 1
+    gains = model.rule.loss == "negative" and (model.job.ranks == 1 or kind == "subwords")
     share, visits = FREQUENT[kind if gains else "others"]
     frequent = max(share * kept.sum(), visits / settings["epochs"])
-    inputs = BUCKET_VISIT * model.bags.spread(kept, settings["buckets"]) if model.bags else kept
-    outputs = kept if model.paths is None else np.zeros_like(kept)  # slow nodes cost quality
-    return np.sqrt(frequent / np.concatenate([inputs, outputs]).clip(min=frequent))
+    paces = np.sqrt(frequent / kept.clip(min=frequent))
+    outputs = paces if model.paths is None else np.ones_like(paces)  # slow nodes cost quality
+    if model.bags:
+        met = BUCKET_VISIT * model.bags.spread(kept, settings["buckets"])
+        frequent = min(frequent, CROWDED_BUCKET * kept.sum())
+        paces = np.sqrt(frequent / met.clip(min=frequent))
+    return np.concatenate([paces, outputs])
 
 
 class NumbaKernel(CrewKernel):
