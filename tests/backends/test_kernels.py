@@ -18,7 +18,7 @@ from spacy_w2v.vocab.huffman import huffman_paths
 
 DEVICE = "cuda" if has_gpu() else "cpu"
 ARRAYS = ("words", "before", "after", "starts", "negatives", "paths", "log_noise")
-BFLOAT16 = 0.02  # the tolerance where gradients pass through it
+BFLOAT16 = 8e-3  # the tolerance where gradients pass through it
 needs_triton = pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")
 both_models = pytest.mark.parametrize("cbow", [False, True], ids=["skipgram", "cbow"])
 
@@ -206,13 +206,27 @@ def test_numba_lightens_a_tile_that_one_word_crowds(cbow):
 
 
 @pytest.mark.parametrize(
-    ("cbow", "loss", "frequent"),
-    [(False, "negative", 100), (True, "negative", 600), (False, "sampled", 10_000)],
+    ("cbow", "loss", "ranks", "frequent"),
+    [
+        (False, "negative", 1, 100),
+        (True, "negative", 1, 600),
+        (True, "negative", 8, 10_000),
+        (False, "sampled", 1, 10_000),
+    ],
 )
-def test_numba_slows_frequent_words_by_the_root_of_their_count(cbow, loss, frequent):
-    job = Mock(settings={"epochs": 5}, ranks=1, kept=np.array([16, 4, 1, 0.01]) * frequent)
+def test_numba_slows_frequent_words_by_the_root_of_their_count(cbow, loss, ranks, frequent):
+    job = Mock(settings={"epochs": 5}, ranks=ranks, kept=np.array([16, 4, 1, 0.01]) * frequent)
     model = Mock(job=job, rule=Rule(cbow, 5, 5, loss), bags=None, paths=None)
     assert paces_of(model).tolist() == [1 / 4, 1 / 2, 1, 1] * 2
+    model.paths = Mock()  # a tree's nodes keep their pace
+    assert paces_of(model).tolist() == [1 / 4, 1 / 2, 1, 1, 1, 1, 1, 1]
+
+
+def test_numba_slows_a_crowded_bucket_even_in_a_short_run():
+    job = Mock(settings={"epochs": 1, "buckets": 3}, ranks=1, kept=np.array([95.0, 4, 1]))
+    bags = Bags(np.array([0, 1, 3, 5]), np.array([0, 0, 1, 0, 2]))  # shares of 100%, 4% and 1%
+    model = Mock(job=job, rule=Rule(False, 5, 5), bags=bags, paths=None)
+    assert paces_of(model) == pytest.approx([0.1, 0.5, 1, 1, 1, 1])
 
 
 def triton_pair(dim, rule, shared=64, bags=None, **shape):

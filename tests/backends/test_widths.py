@@ -29,7 +29,7 @@ for width in (1, 12, 20, 44, 100):
     spans = np.tile([[0, 20], [20, 32]], (8, 1))
     run(scores, back, summed, wide, targets, hidden, spans, np.zeros(2, int), np.arange(32))
     np.testing.assert_allclose(scores, targets @ hidden.T, 1e-5)
-    np.testing.assert_allclose(wide, scores.T @ targets, 8e-3)
+    np.testing.assert_allclose(wide, scores.T @ targets, 4e-3)
     np.testing.assert_allclose(summed[0], wide.sum(0), 1e-5)
 print(blocks.aligned(1, 1).shape[1])
 """

@@ -12,10 +12,8 @@ from spacy_w2v.host.machine import cores
 # Blocks in a chunk, and positions in a step, whose gradients should stay in the cache.
 BLOCKS, STEP = 64, 4096
 SUBWORD_STEPS = 640  # in an epoch, at least: many words share a bucket, so it goes stale sooner
-TREE_LOAD, WINDOW_LOAD = (
-    3,
-    48,
-)  # a tree triples a position's gradients, and this window doubles them
+# A tree triples a position's gradients, and a window this wide doubles them.
+TREE_LOAD, WINDOW_LOAD = 3, 48
 
 
 class Numba(Backend):

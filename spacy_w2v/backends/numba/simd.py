@@ -64,7 +64,7 @@ def _widened(builder: Any, halves: Any) -> Any:
 
 def _narrowed(builder: Any, floats: Any) -> Any:
     whole = ir.VectorType(INT32, floats.type.count)
-    bits = builder.lshr(builder.bitcast(floats, whole), whole(16))
+    bits = builder.lshr(builder.add(builder.bitcast(floats, whole), whole(1 << 15)), whole(16))
     return builder.trunc(bits, ir.VectorType(ir.IntType(16), whole.count))
 
 

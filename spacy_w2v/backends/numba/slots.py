@@ -10,10 +10,7 @@ import numpy as np
 from spacy_w2v.backends.batch import Array, Bags
 from spacy_w2v.backends.numba.blocks import BLOCK, OPTIONS, inlined
 from spacy_w2v.backends.numba.scratch import HANDS, TILE, TOP
-from spacy_w2v.backends.numba.simd import (
-    GROUP,
-    prefetch,
-)
+from spacy_w2v.backends.numba.simd import GROUP, prefetch
 from spacy_w2v.host.jit import compiled
 
 HALF, LOWER = 32, (1 << 32) - 1

@@ -178,10 +178,8 @@ def sum_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
     shared = plan.negatives.shape[1] if paths is None else TOP
     offset, length = plan.layout[tile, OFFSET], plan.layout[tile, LENGTH]
     own, span = plan.words[start : start + TILE], plan.words[start - offset :][:length]
-    scale, slots = (
-        min(F(1), plan.most_copies / _copies(s, own)),
-        plan.slots[plan.layout[tile, FIRST_SLOT] :],
-    )
+    scale = min(F(1), plan.most_copies / _copies(s, own))
+    slots = plan.slots[plan.layout[tile, FIRST_SLOT] :]
     if cbow:
         _deal(s, plan, tile, shared, scale)
         average_windows(s.hidden, plan.inputs, span, s.windows, s.running)

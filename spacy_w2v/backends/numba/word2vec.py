@@ -135,10 +135,8 @@ class NumbaKernel(CrewKernel):
         arrays = batch.words, batch.before, batch.after, batch.starts, batch.negatives, paths
         first_rows = len(self.weights) if self.bags else 0, len(self.inputs)
         needed = list_slots(arrays, self.rule.cbow, first_rows, self.per_step, layout, keys, bounds)
-        seen, lone = (
-            np.zeros(len(self.weights) + len(self.words), np.uint8),
-            np.empty(needed + 1, np.int64),
-        )
+        seen = np.zeros(len(self.weights) + len(self.words), np.uint8)
+        lone = np.empty(needed + 1, np.int64)
         seen[len(self.weights) :] = NEVER_LONE
         ranges = np.stack([bounds[:-1], bounds[1:]], 1)
         for step, (first, last) in enumerate(ranges.tolist()):
