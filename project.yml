@@ -76,11 +76,11 @@ commands:
     script: ["python -m spacy_w2v workflow retrofit -- $${project.later}"]
 
   - name: labelled
-    help: "Split labelled texts for spaCy, and put the vectors in a pipeline"
+    help: "Split labelled texts for spaCy, and write a config that reads the vectors"
     script: ["python -m spacy_w2v workflow labelled -- $${project.later}"]
 
   - name: classify
-    help: "Train a text classifier with and without the vectors, and compare the two"
+    help: "Train a text classifier, an entity recogniser or a tagger with and without the vectors, and compare the two"
     script: ["python -m spacy_w2v workflow classify -- $${project.later}"]
 
   - name: text8

@@ -38,6 +38,7 @@ TYPES = {
 CASES = {  # the rule, the width, and whether there are subwords
     "skipgram": (Rule(False, 6, 8), 128, False),
     "cbow": (Rule(True, 8, 10), 128, False),
+    "positions": (Rule(True, 12, 10, positions=True), 128, False),
     "wide": (Rule(True, 40, 5), 1024, True),
     "hierarchical": (Rule(False, 5, 0, "hierarchical"), 1, False),
     "sampled": (Rule(True, 5, 16, "sampled"), 50, False),

@@ -100,7 +100,7 @@ def main() -> None:
         row(*["---"] * 9)
         for case in arguments.cases:
             runs: dict[str, list[list[float]]] = {"gensim": [], "pWord2Vec": [], "ours": []}
-            options = options_of(cases[case])
+            options = options_of(cases[case] | ({"decay": 0} if case in BESIDE_GENSIM else {}))
             for seed in range(arguments.seeds):
                 if case in BESIDE_GENSIM:
                     job = helper.submit(run_gensim, arguments.text, cases[case], seed)

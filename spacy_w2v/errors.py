@@ -9,6 +9,11 @@ from itertools import takewhile
 from numbers import Integral
 from typing import Any
 
+REMEDIES = {
+    "gensim": "Run scripts/install_gensim.py from a clone, or take it from conda-forge.",
+    "sentence_transformers": 'Install the extra for it: `pip install ".[teacher]"` in a clone.',
+}
+
 
 class InputError(ValueError):
     """Something that the user can put right. The message gives the cause and the remedy."""
@@ -56,8 +61,7 @@ def warn(message: str) -> None:
 def require(package: str, user: str) -> Any:
     """The package's spec, which is found without importing it."""
     if (spec := find_spec(package)) is None:
-        remedy = "Run scripts/install_gensim.py from a clone, or take it from conda-forge."
-        remedy = remedy if package == "gensim" else f"Run `pip install {package}`."
+        remedy = REMEDIES.get(package, f"Run `pip install {package}`.")
         raise NotInstalledError(f"{user} needs {package}, which is not installed. {remedy}")
     return spec
 

@@ -28,6 +28,11 @@ That is negative sampling. The other losses change it thus:
 With subwords, a word in a bag stands for the mean of its own input rows, which are hash buckets.
 Each of them receives the word's whole gradient, as in fastText.
 
+With `positions`, CBOW multiplies each context's row by the weights for its offset, dimension by
+dimension, before the mean (Mikolov and others, 2018, arXiv:1712.09405). The row's gradient is the
+bag's times those weights, and theirs is the bag's times the row. They start at 1, and are the rows
+of a third table, from the offset -window on.
+
 A step sums each row's gradients over many tiles, clips the sum, and only then changes the tables.
 Without the clip, frequent rows diverge.
 """
@@ -91,6 +96,12 @@ class Rule:
     window: int
     negative: int  # negatives per positive pairing, in expectation; if sampled, per position
     loss: str = "negative"
+    positions: bool = False
+
+    @property
+    def offsets(self) -> int:
+        """The rows of the third table. That of the offset 0 has no use."""
+        return (2 * self.window + 1) * self.positions
 
     @property
     def taper(self) -> float:

@@ -45,6 +45,11 @@ def on_host(array: Array) -> Table:
     return array if isinstance(array, np.ndarray) else array.cpu().numpy()
 
 
+def like(array: Array, values: Table) -> Array:
+    """The values on the device of part of a kernel's state."""
+    return values if isinstance(array, np.ndarray) else array.new_tensor(values)
+
+
 def assign(array: Array, values: Table, rows: Any = slice(None)) -> None:
     """Set rows of a kernel's state."""
-    array[rows] = values if isinstance(array, np.ndarray) else array.new_tensor(values)
+    array[rows] = like(array, values)

@@ -16,6 +16,7 @@ from spacy_w2v.vocab.huffman import huffman_paths
 
 # A step sees stale weights, so quality falls with too few steps in an epoch.
 STEPS_PER_EPOCH, SMALLEST_STEP = 160, 256
+OFFSET_ROOM, FEWEST_STEPS = 7.0, 1000
 # A round is as long as quality allows: so many words over all ranks for each row of a table, and
 # so many rounds in a run. Two ranks stray less, and go twice as long; so do more, in a run that
 # still has LONG_RUN rounds. No rank trains so few words for each row that its traffic would pass 2
@@ -48,6 +49,15 @@ class Word2Vec:
     def step(self, largest: int) -> int:
         """The positions that see the same weights."""
         return max(min(int(self.job.kept.sum() / STEPS_PER_EPOCH), largest), SMALLEST_STEP)
+
+    def slow_offsets(self, kernel: Any, step: int) -> None:
+        """Every tile has a gradient for each offset's weights, so their sum is always clipped, and
+        each step is as long as the next. Their pace gives all runs the same room to wander."""
+        if self.rule.positions:
+            settings = self.job.settings
+            steps = max(FEWEST_STEPS, self.job.kept.sum() * settings["epochs"] / step)
+            longest = OFFSET_ROOM * (settings["dim"] / steps) ** 0.5
+            kernel.paces[-self.rule.offsets :] = longest / kernel.clip
 
     def engine(self, kernel: Any, blocks: Any, size: int, draws: Any) -> Engine:
         """Chunks have at most `size` of the `blocks`, and are as many for each rank and round."""

@@ -36,10 +36,13 @@ class Command(TyperCommand):
                 formatter.write_dl(subjects[subject])
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        own = {flag for parameter in self.get_params(ctx) for flag in parameter.opts}
         for word in takewhile("--".__ne__, args):
             flag = word.partition("=")[0]
-            if flag.startswith("--") and (
-                hint := translation(flag[2:].replace("-", "_"), KEYWORDS)
+            if (
+                flag.startswith("--")
+                and flag not in own
+                and (hint := translation(flag[2:].replace("-", "_"), KEYWORDS))
             ):
                 _fail(f"There is no option {flag}.{hint}")
         return super().parse_args(ctx, args)
@@ -52,7 +55,9 @@ def add_command(app: typer.Typer, function: Callable[..., Any], hidden: bool = F
     def guarded(**arguments: Any) -> None:
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # words may be in any script
-        if not {"model", "pipeline", "step"} & {name for name in arguments if arguments[name]}:
+        if not {"model", "pipeline", "step", "teacher"} & {
+            name for name in arguments if arguments[name]
+        }:
             keep_torch_from_spacy()
         try:
             with warnings.catch_warnings(action="always", category=InputWarning), _ending_tidily():

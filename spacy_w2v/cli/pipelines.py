@@ -25,7 +25,8 @@ from spacy_w2v.host.imports import import_spacy
 from spacy_w2v.io.display import shown
 from spacy_w2v.io.manifests import PIPELINE
 from spacy_w2v.io.outputs import OutputFolder, check_not_input
-from spacy_w2v.settings.loading import LoadSettings
+from spacy_w2v.settings.declarations import among
+from spacy_w2v.settings.loading import LoadSettings, PackageSettings, checked_precision
 
 
 def package(
@@ -35,12 +36,15 @@ def package(
     version: Annotated[str | None, typer.Option(help="If unset, a hash of the contents.")] = None,
     force: Force = False,
     as_json: Json = False,
-    **settings: Unpack[LoadSettings],
+    **settings: Unpack[PackageSettings],
 ) -> Path:
     """Write an installable wheel that needs only spaCy."""
-    table = spacy_w2v.load(vectors, **settings)
+    checked_precision(precision := settings.get("precision"))
+    table = spacy_w2v.load(vectors, **among(LoadSettings, settings))
     import_spacy()
-    wheel = spacy_w2v.package(table, output, name=name, version=version, force=force)
+    wheel = spacy_w2v.package(
+        table, output, name=name, version=version, precision=precision, force=force
+    )
     sentence = 'Wrote {path}\nInstall it with pip, then: nlp = spacy.load("{pipeline}")'
     print_result(as_json, sentence, path=str(wheel), pipeline=wheel.name.partition("-")[0])
     return wheel

@@ -57,6 +57,14 @@ def _reporting(texts: Iterator[Any]) -> Iterator[Any]:
         yield from texts
 
 
+def _records(path: Path, format: str | None, field: str | None, encoding: str) -> Iterator[Any]:
+    """A text for each line or record, even an empty one."""
+    from spacy_w2v.corpus.readers.files import read_texts
+
+    reading = text_settings({"format": format, "field": field, "encoding": encoding})
+    return _reporting(read_texts(path, reading, by_record=True))
+
+
 def neighbors(
     vectors: Vectors,
     words: Annotated[
@@ -157,17 +165,12 @@ def embed(
     """Write a vector for each line or record of a text, empty ones included."""
     import numpy as np
 
-    from spacy_w2v.corpus.readers.files import read_texts
-
     check_not_input(output, vectors, text, counts, settings["vocabulary"])
     (destination := OutputFile(output, force)).check()
-    reading = text_settings({"format": text_format, "field": field, "encoding": text_encoding})
+    records = _records(text, text_format, field, text_encoding)
     table = spacy_w2v.load(vectors, **settings)
     rows = table.embed(
-        _reporting(read_texts(text, reading, by_record=True)),
-        weighting,
-        components=components,
-        counts=counted(table, counts, text_encoding),
+        records, weighting, components=components, counts=counted(table, counts, text_encoding)
     )
     with destination.writing() as new, new.open("wb") as file:
         np.save(file, rows)
@@ -193,13 +196,20 @@ def predict(
 def search(
     vectors: Vectors,
     query: list[str],
-    topn: Top = 10,
+    texts: Annotated[
+        Path | None, typer.Option(help="Lines, a table or a DocBin to search; - for stdin.")
+    ] = None,
+    topn: Annotated[int, option("How many to list.", "--topn", "-n", min=1)] = 10,
+    text_format: TextFormatName = None,
+    field: Field = None,
+    text_encoding: TextEncoding = "utf-8",
     as_json: Json = False,
     **settings: Unpack[LoadSettings],
 ) -> None:
-    """Rank an LSA model's documents for a text, or a pair-pattern model's pairs for A:B."""
-    table = spacy_w2v.load(vectors, **settings)
-    hits = table.search(" ".join(query), topn)
+    """Find the texts nearest to a query. Without --texts, rank an LSA model's own documents, or a
+    pair-pattern model's pairs for A:B."""
+    records = _records(texts, text_format, field, text_encoding) if texts else None
+    hits = spacy_w2v.load(vectors, **settings).search(" ".join(query), topn, texts=records)
     if as_json:
         print_json([hit._asdict() for hit in hits])
     else:

@@ -31,13 +31,14 @@ class WordNetOptions(PairSettings, LoadSettings, total=False):
 def sets_and_scoring(names: list[str], settings: Mapping[str, Any], text_encoding: str) -> Any:
     """Named vectors, each loaded in its turn, and how to score them. The user's benchmark files
     are tried first."""
-    from spacy_w2v.evaluation.datasets import benchmarks
+    from spacy_w2v.evaluation.benchmarks import OWN, benchmarks, labelled_task
 
     scoring = checked(
         ScoringSettings, among(ScoringSettings, settings) | {"encoding": text_encoding}
     )
-    if scoring.get("pairs") or scoring.get("analogies"):
+    if any(map(scoring.get, OWN)):
         with reading_text(), warnings.catch_warnings(action="ignore"):
+            labelled_task(among(BenchmarkSettings, scoring))
             benchmarks(among(BenchmarkSettings, scoring) | {"builtin": False})
     return (
         (name, spacy_w2v.load(name, **among(LoadSettings, settings))) for name in names
@@ -57,7 +58,8 @@ def evaluate(
         print_json(results)
     else:
         print_table(results.table())
-        print_tables(tables.shared_tables(results) + tables.category_tables(results))
+        print_tables(tables.interval_tables(results) + tables.shared_tables(results))
+        print_tables(tables.category_tables(results))
 
 
 def wordnet(

@@ -37,7 +37,9 @@ def _opened(
 
     check_not_input(output, vectors, settings.get("vocabulary"), *inputs)
     how = with_defaults(WriteSettings, among(WriteSettings, settings))
-    destination = Destination.of(output, how["to"], how["replace_spaces"], how["force"])
+    destination = Destination.of(
+        output, how["to"], how["replace_spaces"], how["force"], how["precision"]
+    )
     return load(vectors, **among(LoadSettings, settings)), destination
 
 

@@ -3,20 +3,18 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import typer
 
 import spacy_w2v
-from spacy_w2v.cli import pipelines, reports, training, transforms
+from spacy_w2v.cli import downstream_steps, pipelines, reports, training, transforms
 from spacy_w2v.cli import scores as scoring
 from spacy_w2v.cli.output import print_neighbors, print_table
 from spacy_w2v.errors import InputError, NotInstalledError, warn
 from spacy_w2v.host.imports import import_spacy
 from spacy_w2v.io.inputs import reading
-from spacy_w2v.io.manifests import CLASSIFIER, CORPUS, LABELLED, VECTORS
-from spacy_w2v.io.outputs import OutputFolder, check_not_input
+from spacy_w2v.io.manifests import CORPUS, VECTORS
 from spacy_w2v.workflow.run import MODEL, Run
 from spacy_w2v.workflow.variables import TEXT, TRAINING
 
@@ -66,6 +64,7 @@ def evaluate(run: Run) -> None:
 def package(run: Run) -> Path:
     """The step keeps one wheel of a name, so that `pip install output/package/*.whl` works."""
     source, options = run.source()
+    options |= run.of(["precision"])
     folder, step = run.output / "package", f"package {run.step['name']}"
     inputs, earlier = run.inputs_of(source, options), run.journal.entry(step)
     if earlier and earlier["inputs"] == inputs:
@@ -111,10 +110,12 @@ def write_report(run: Run) -> None:
 def train_gensim(run: Run) -> None:
     """Train gensim on the same tokens, with the settings that ours were trained with."""
     settings = dict(spacy_w2v.load(run.trained()).settings)
-    if settings.get("subwords") or settings.get("init"):
-        raise InputError("The gensim baseline has no subwords and no init. Leave them unset.")
+    for name in filter(settings.get, ("subwords", "init", "positions", "teacher")):
+        raise InputError(f"The gensim baseline has no {name}. Leave it unset.")
     run.check_from_corpus("Run the step `train` first.")
-    settings |= {"backend": "gensim", "device": "cpu"} | run.of(["resume", "checkpoint_every"])
+    settings |= {"backend": "gensim", "device": "cpu", "decay": None} | run.of(
+        ["resume", "checkpoint_every"]
+    )
     _train(run, run.output / "gensim", None, settings)
 
 
@@ -124,7 +125,9 @@ def compare(run: Run) -> None:
 
     models = {path: spacy_w2v.load(path) for path in (run.trained(), run.output / "gensim")}
     records = [model.record for model in models.values() if model.record]
-    runs = [record.identity | {"backend": "auto"} for record in records if record.identity]
+    runs = [
+        record.identity | {"backend": "auto", "decay": 0} for record in records if record.identity
+    ]
     if runs[1:] and differences(*runs):
         raise InputError("The two differ in text or settings. Run the workflow `baseline`.")
     names = [f"{path} ({model.settings['backend']})" for path, model in models.items()]
@@ -147,6 +150,7 @@ def convert(run: Run) -> None:
         )
     step = f"convert {target}"
     force = run.force or bool(run.journal.entry(step))  # the journal shows that the file is ours
+    options |= run.of(["precision"])
     transforms.convert(
         source, target, to=to, replace_spaces=run.step["replace_spaces"], force=force, **options
     )
@@ -169,55 +173,6 @@ def compare_wordnet(run: Run) -> None:
 def retrofit(run: Run) -> None:
     (source, options), folder = run.source(), run.output / "retrofitted"
     transforms.retrofit(source, folder, path=run.step["wordnet"], force=run.force, **options)
-
-
-def labelled(run: Run) -> None:
-    """Write what classify needs."""
-    step, output = run.step, OutputFolder(run.output / "labelled", LABELLED, run.force)
-    if not step["labelled"]:
-        raise InputError("Name a table of labelled texts: --vars.labelled PATH")
-    import_spacy()
-    from spacy_w2v.pipeline.labelled import read_labelled, write_splits
-
-    (source, options), encoding = run.source(own_encoding=True), run.given.get("encoding", "utf-8")
-    check_not_input(output.path, source, step["labelled"], step["labelled_test"])
-    sets = [
-        read_labelled(Path(path), step["text_field"], step["label_field"], encoding)
-        for path in filter(None, (step["labelled"], step["labelled_test"]))
-    ]
-    sizes = write_splits(output, spacy_w2v.load(source, **options), *sets)
-    typer.echo(f"Wrote {output.path}: " + ", ".join(f"{n:,} {k}" for k, n in sizes.items()))
-    run.journal.record("labelled", _labelled_inputs(run), output.path / LABELLED.manifest)
-
-
-def _labelled_inputs(run: Run) -> list[Any]:
-    step, (source, options) = run.step, run.source(own_encoding=True)
-    fields = [
-        step["labelled_test"],
-        step["text_field"],
-        step["label_field"],
-        run.given.get("encoding"),
-    ]
-    return [*run.inputs_of(source, options), *run.inputs_of(step["labelled"], fields)]
-
-
-def classify(run: Run) -> None:
-    """Train with and without the vectors, and print the scores on the test texts."""
-    from spacy_w2v.pipeline.classifier import trained_scores
-
-    if run.step["labelled"] and not run.journal.is_current("labelled", _labelled_inputs(run)):
-        labelled(run)
-    rows = [["", "accuracy", "macro F1", "accuracy of each run"]]
-    config, data = Path(run.step["classifier"]), run.output / "labelled"
-    for name in ("without", "with"):
-        folder = OutputFolder(run.output / f"classifier-{name}-vectors", CLASSIFIER, run.force)
-        scores = [
-            trained_scores(config, data, folder, name == "with", seed)
-            for seed in range(run.step["runs"])
-        ]
-        means = [f"{fmean(column):.3f}" for column in zip(*scores, strict=True)]
-        rows.append([f"{name} vectors", *means, " ".join(f"{one[0]:.3f}" for one in scores)])
-    print_table(rows)
 
 
 def text8(run: Run) -> None:
@@ -253,7 +208,7 @@ STEPS: dict[str, Callable[[Run], None]] = {
     "convert": convert,
     "compare-wordnet": compare_wordnet,
     "retrofit": retrofit,
-    "labelled": labelled,
-    "classify": classify,
+    "labelled": downstream_steps.labelled,
+    "classify": downstream_steps.classify,
     "text8": text8,
 }

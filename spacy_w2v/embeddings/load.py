@@ -16,7 +16,7 @@ from spacy_w2v.formats.rows.keys import writable
 from spacy_w2v.formats.rows.stream import RowFormat, RowReader, Stream
 from spacy_w2v.io.inputs import PathLike, reading
 from spacy_w2v.io.outputs import check_not_input
-from spacy_w2v.settings.loading import LoadSettings, Writable, load_settings
+from spacy_w2v.settings.loading import LoadSettings, Precision, Writable, load_settings
 from spacy_w2v.settings.signatures import shows_settings
 from spacy_w2v.vectors.table import VectorTable
 from spacy_w2v.vocab.tokenization import Tokenization, language_code
@@ -64,7 +64,8 @@ def _adjusted(vectors: VectorTable, settings: LoadSettings) -> WordVectors:
     own, asked = vectors.lexicon.tokenization.lang, settings["lang"]
     if asked and asked != own and (lang := language_code(asked)) != own:
         lexicon = replace(vectors.lexicon, tokenization=Tokenization(lang))
-        vectors = VectorTable(lexicon, vectors.matrix, vectors.record, vectors.subwords)
+        rest = vectors.record, vectors.subwords, vectors.precision
+        vectors = VectorTable(lexicon, vectors.matrix, *rest)
     if settings["vocabulary"]:
         vectors = with_vocabulary(vectors, settings)
     if settings["use"]:
@@ -80,6 +81,7 @@ def convert(
     output: PathLike,
     to: Writable | None = None,
     *,
+    precision: Precision | None = None,
     replace_spaces: str | None = None,
     force: bool = False,
     **settings: Unpack[LoadSettings],
@@ -90,13 +92,14 @@ def convert(
         source: A file, a folder, or an installed spaCy pipeline's name.
         output: The file or folder to write.
         to: The format to write, if not the one that the suffix implies.
+        precision: How a folder of ours stores its values, if not as the source does.
         replace_spaces: What to write for spaces in keys, such as "_".
         force: Replace an output that is not ours.
     """
     settings, name = load_settings(settings), _name(source)
     found = format_at(name, settings["format"])
     check_not_input(Path(output), name, settings["vocabulary"])
-    destination = Destination.of(output, to, replace_spaces, force)
+    destination = Destination.of(output, to, replace_spaces, force, precision)
     if found:
         return destination.write(load(name, **settings))
     with opened(Path(name), settings) as stream:

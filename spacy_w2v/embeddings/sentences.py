@@ -3,95 +3,108 @@
 SIF (Arora, Liang and Ma, 2017) weights a word by a / (a + p), where p is its share of text.
 """
 
-from array import array
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from itertools import groupby
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import batched
 from typing import Any
 
 import numpy as np
 
-from spacy_w2v.corpus.readers.units import NUL
 from spacy_w2v.corpus.store import END
-from spacy_w2v.corpus.tokenizer.batches import batches
-from spacy_w2v.errors import InputError, warn
-from spacy_w2v.settings.text import text_settings
+from spacy_w2v.embeddings.means import average_rows
+from spacy_w2v.embeddings.text_rows import TextRows
+from spacy_w2v.errors import InputError, check_count, warn
+from spacy_w2v.host.machine import cores
 from spacy_w2v.vectors.components import remove_components
 from spacy_w2v.vectors.frequencies import shares
-from spacy_w2v.vectors.matrix import Matrix
+from spacy_w2v.vectors.items import Hit, Hits
+from spacy_w2v.vectors.matrix import Matrix, lengths, parts, read_only
 from spacy_w2v.vectors.table import VectorTable
-from spacy_w2v.vocab.lexicon import Lexicon
-from spacy_w2v.vocab.tokenization import has_blob
-from spacy_w2v.vocab.tokens import checked_sequence, words_of
+from spacy_w2v.vocab.tokens import checked_sequence
 
 SIF_A = 1e-3
-WORTH_A_CACHE = BATCH = 1_000_000  # characters
+TEXTS_FOR_A_THREAD, SEARCHED_AT_ONCE = 2048, 16_384
+NO_WEIGHTS = np.zeros(0, np.float32)
 
 
-def embed(
-    vectors: VectorTable,
-    texts: Iterable[Any],
-    weighting: str,
-    components: int,
-    counts: Mapping[Any, float] | None,
-) -> Matrix:
-    from scipy.sparse import csr_array
+class Embedder:
+    """Kept with its vectors, so that each call gains from the texts that came before."""
 
-    if weighting not in ("mean", "sif"):
-        raise InputError(f'weighting must be "mean" or "sif"; got {weighting!r}.')
-    share = shares(vectors, counts) if weighting == "sif" else None
-    # Words that only subwords give a vector are numbered after the others, and count as rare.
-    unknown: dict[str, int] = {}
+    def __init__(self, vectors: VectorTable) -> None:
+        self.vectors, self.rows = vectors, TextRows(vectors)
+        self.table = read_only(np.ascontiguousarray(vectors.matrix))
 
-    @cache
-    def number(word: str) -> int | None:
-        if not word.strip():
-            return None
-        row = vectors.find(word)
-        if row is None and vectors.subwords:
-            return len(vectors) + unknown.setdefault(word, len(unknown))
-        return row
+    def mean(self, text: str) -> Matrix:
+        """`embed` for one string, with its defaults."""
+        if not (rows := self.rows.of_short(text)):
+            return self.embed([text])[0]
+        means = np.empty((1, self.vectors.dim), np.float32)
+        average_rows(np.array(rows, np.int32), self.table, self.table, NO_WEIGHTS, means)
+        return means[0]
 
-    found, ends = array("i"), [0]
-    for text in _split_if_many(vectors, texts):
-        found.extend(
-            [row for row in map(number, words_of(vectors.lexicon, text)) if row is not None]
-        )
-        ends.append(len(found))
-    rows, sizes = np.asarray(found), np.diff(ends)
-    weights = np.repeat(1 / np.maximum(sizes, 1), sizes)
-    if share is not None:
-        weights *= SIF_A / (SIF_A + np.pad(share, (0, len(unknown)))[rows])
-    shape = len(sizes), len(vectors) + len(unknown)
-    bags = csr_array((weights.astype(np.float32), rows, ends), shape=shape)
-    means: Matrix = (bags[:, : len(vectors)] if unknown else bags) @ np.asarray(vectors.matrix)
-    if unknown:
-        means += bags[:, len(vectors) :] @ vectors.composed(unknown)
-    remove_components(means, components)
-    if not sizes.all():
-        empty = np.flatnonzero(sizes == 0)
-        warn(f"Texts with no known word get zeros: {len(empty):,}. The first: text {empty[0] + 1}.")
-    return means
+    def means(self, texts: Iterable[Any], share: Any = None) -> tuple[Matrix, Any]:
+        """A row for each text, and which texts have no known word. With each word's `share` of
+        text it weights them by SIF, and those that only subwords have count as rare."""
+        rows, composed = self.rows.of_texts(texts)
+        further, weights = read_only(self.vectors.composed(composed)), NO_WEIGHTS
+        if share is not None:
+            weights = (SIF_A / (SIF_A + np.pad(share, (0, len(composed))))).astype(np.float32)
+        starts = np.append(0, np.flatnonzero(rows == END) + 1)[:-1]
+        means = np.empty((len(starts), self.vectors.dim), np.float32)
+
+        def average(part: slice) -> None:
+            average_rows(rows[starts[part.start] :], self.table, further, weights, means[part])
+
+        if len(means) > TEXTS_FOR_A_THREAD:
+            with ThreadPoolExecutor(cores()) as pool:
+                [*pool.map(average, parts(len(means), TEXTS_FOR_A_THREAD))]
+        elif len(means):
+            average(slice(0, None))
+        return means, np.maximum.reduceat(rows, starts) < 0
+
+    def embed(
+        self,
+        texts: Iterable[Any],
+        weighting: str = "mean",
+        components: int = 0,
+        counts: Mapping[Any, float] | None = None,
+    ) -> Matrix:
+        if weighting not in ("mean", "sif"):
+            raise InputError(f'weighting must be "mean" or "sif"; got {weighting!r}.')
+        share = shares(self.vectors, counts) if weighting == "sif" else None
+        means, is_empty = self.means(texts, share)
+        remove_components(means, components)
+        if is_empty.any():
+            warn(
+                f"Texts with no known word get zeros: {is_empty.sum():,}. The first: text "
+                f"{is_empty.argmax() + 1}."
+            )
+        return means
+
+    def search(self, query: Any, texts: Iterable[Any], topn: int) -> Hits:
+        """The texts are read once, a batch at a time. Of equal ones the earlier comes first."""
+        check_count("topn", topn)
+        if isinstance(texts, str):
+            raise InputError(f"texts must be a list of texts; got {texts!r:.60}.")
+        wanted, best, first = self.means([query])[0][0], Hits(), 1
+        if not wanted.any():
+            raise InputError("No word of the query has a vector. Try other words.")
+        for some in batched(checked_sequence(texts), SEARCHED_AT_ONCE):
+            means, is_empty = self.means(some)
+            cosines = np.vecdot(means, wanted / lengths(wanted)) / lengths(means)
+            order = np.argsort(-cosines, kind="stable")
+            for row in order[~is_empty[order]][:topn].tolist():
+                best.append(Hit(first + row, _label(some[row]), float(cosines[row])))
+            best, first = (
+                Hits(sorted(best, key=lambda hit: -hit.similarity)[:topn]),
+                first + len(some),
+            )
+        if not best:
+            raise InputError("No text has a word with a vector. Check the texts.")
+        return best
 
 
-def _split_if_many(vectors: VectorTable, texts: Iterable[Any]) -> Iterator[Any]:
-    """Phrases are merged in Docs, so with them each text goes to spaCy by itself."""
-    for is_text, run in groupby(checked_sequence(texts), lambda text: isinstance(text, str)):
-        some: Any = (list if is_text else iter)(run)
-        is_long = is_text and (sum(map(len, some)) >= WORTH_A_CACHE or any(map(has_blob, some)))
-        if is_long and not vectors.lexicon.nlp.pipeline:
-            some = _split_all(some, vectors.lexicon)
-        yield from some
-
-
-def _split_all(texts: list[Any], lexicon: Lexicon) -> Iterator[list[str]]:
-    """The tokenizer's tokens but for white space, through the cache that `prepare` uses."""
-    from spacy_w2v.corpus.tokenizer.encoder import Encoder
-
-    encoder = Encoder(text_settings({}), lexicon.nlp, lexicon.tokenization)
-    forms: list[str] = []
-    for batch in batches((text.replace(NUL, " ") for text in texts), BATCH):
-        encoded = encoder.encode(batch)
-        forms[encoded.known :] = encoded.forms
-        for tokens in np.split(encoded.tokens, np.flatnonzero(encoded.tokens == END) + 1)[:-1]:
-            yield [forms[token] for token in tokens[:-1].tolist()]
+def _label(text: Any) -> str:
+    return (
+        str(text) if isinstance(text, str) or hasattr(text, "vocab") else " ".join(map(str, text))
+    )

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from spacy_w2v.embeddings.sentences import embed
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.imports import import_spacy
 from spacy_w2v.io.frames import frame
 from spacy_w2v.io.inputs import PathLike
 from spacy_w2v.settings.gensim_names import ATTRIBUTES, translation
-from spacy_w2v.settings.loading import Writable
+from spacy_w2v.settings.loading import Precision, Writable
 from spacy_w2v.vectors.components import centered
 from spacy_w2v.vectors.items import Hits, Items
 from spacy_w2v.vectors.matrix import Matrix, read_only
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from gensim.models import KeyedVectors
     from pandas import DataFrame
     from spacy.language import Language
+
+    from spacy_w2v.embeddings.sentences import Embedder
 
 WordCounts = Mapping[Any, float] | None
 INTEGER = re.compile("0|-?[1-9][0-9]{0,99}")
@@ -146,11 +148,25 @@ class WordVectors(VectorTable):
         """The words that it most expects amid these, with their probabilities."""
         return likeliest(self, [*words_of(self.lexicon, context)], topn)
 
-    def search(self, query: str | Iterable[str], topn: int = 10) -> Hits:
-        """LSA's documents nearest to a text, or the pairs related as a pair "a:b" or (a, b) is."""
+    def search(
+        self, query: str | Iterable[str], topn: int = 10, *, texts: Iterable[Any] | None = None
+    ) -> Hits:
+        """The `texts` nearest to a query. Without them, an LSA model's own documents, or the pairs
+        that a pair-pattern model finds related as a pair "a:b" or (a, b) is."""
+        if texts is not None:
+            return self.embedder.search(query, texts, topn)
         if self.items is None:
-            raise InputError("These vectors have nothing to search. Train lsa or pair-pattern.")
+            raise InputError("Name the texts to search: --texts FILE, or in Python texts=[...].")
         return self.items.search(self, query, topn)
+
+    @cached_property
+    def embedder(self) -> "Embedder":
+        from spacy_w2v.embeddings.sentences import Embedder
+
+        return Embedder(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "embedder"}
 
     def embed(
         self,
@@ -165,9 +181,11 @@ class WordVectors(VectorTable):
         `weighting` is "mean" or "sif". Unknown words are ignored. So many top `components` of the
         result are removed. `counts` stand in for the vectors' own.
         """
+        if isinstance(texts, str) and weighting == "mean" and components == 0:
+            return self.embedder.mean(texts)
         if isinstance(texts, str) or hasattr(texts, "vocab"):
-            return embed(self, [texts], weighting, components, counts)[0]
-        return embed(self, texts, weighting, components, counts)
+            return self.embedder.embed([texts], weighting, components, counts)[0]
+        return self.embedder.embed(texts, weighting, components, counts)
 
     def centered(self, components: int = 0) -> "WordVectors":
         """These vectors less their mean and their first principal `components`."""
@@ -190,6 +208,7 @@ class WordVectors(VectorTable):
         path: PathLike,
         format: Writable | None = None,
         *,
+        precision: Precision | None = None,
         replace_spaces: str | None = None,
         force: bool = False,
     ) -> None:
@@ -198,7 +217,7 @@ class WordVectors(VectorTable):
 
         # Unlike `convert`, this takes a name such as model.final for a folder's.
         format = format or (None if names_a_file(Path(path)) else "native")
-        Destination.of(path, format, replace_spaces, force).write(self)
+        Destination.of(path, format, replace_spaces, force, precision).write(self)
 
     def to_spacy(self, nlp: "Language | None" = None) -> "Language":
         """Put the vectors into `nlp`, or into a blank pipeline with their tokenizer."""

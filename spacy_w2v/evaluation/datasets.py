@@ -4,21 +4,18 @@ The built-in ones are files that gensim installs. Google's analogies: Mikolov an
 WordSim-353: Finkelstein and others, 2001. SimLex-999: Hill, Reichart and Korhonen, 2015.
 """
 
-import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from statistics import mode
 
-from spacy_w2v.errors import InputError, NotInstalledError, require, warn
+from spacy_w2v.errors import InputError, require, warn
 from spacy_w2v.io.inputs import gensim_data
 from spacy_w2v.io.tables.rows import Row
 from spacy_w2v.io.tables.sheets import WORD_COLUMN, count_word_names, number, read_sheet
-from spacy_w2v.settings.declarations import with_defaults
-from spacy_w2v.settings.scoring import BenchmarkSettings
 
 SCORE_COLUMN = re.compile(
     r"(?i)([\W_]*(human|gold|mean|av(era)?ge?|score|rating|judge?ment|relatedness"
@@ -48,7 +45,14 @@ class Questions:
     categories: list[str]  # empty strings where the file has none
 
 
-Benchmark = Pairs | Questions
+@dataclass(frozen=True)
+class Answers:
+    """Texts, each with the label that a classifier should give it."""
+
+    items: Sequence[tuple[str, ...]]
+
+
+Benchmark = Pairs | Questions | Answers
 
 
 @cache
@@ -59,29 +63,6 @@ def built_in() -> dict[str, Benchmark]:
         "wordsim353": read_pairs(gensim_data("wordsim353.tsv")),
         "simlex999": read_pairs(gensim_data("simlex999.txt")),
     }
-
-
-def benchmarks(settings: BenchmarkSettings) -> dict[str, Benchmark]:
-    """The built-in benchmarks, and then each file's under its name."""
-    settings, found = with_defaults(BenchmarkSettings, settings), {}
-    pairs, analogies, encoding = settings["pairs"], settings["analogies"], settings["encoding"]
-    try:
-        found = dict(built_in()) if settings["builtin"] else {}
-    except NotInstalledError as error:
-        if not (pairs or analogies):
-            raise
-        warn(f"{error}. Only your files are scored.")
-    for given, is_pairs in ((pairs, True), (analogies, False)):
-        for path in map(Path, [given] if isinstance(given, str | os.PathLike) else given or ()):
-            name = os.path.join(path.parent, path.name) if path.name in found else path.name
-            found[name] = (
-                read_pairs(path, settings["score_column"], encoding, settings["word_columns"])
-                if is_pairs
-                else read_questions(path, encoding)
-            )
-    if not found:
-        raise InputError("There is no benchmark to score. Give --pairs or --analogies.")
-    return found
 
 
 def read_pairs(
@@ -108,12 +89,12 @@ def read_pairs(
 
     header, rows = _split(path, rows, is_pair, max(words[1], numbers[0]))
     first, second = chosen or _word_columns(path, header, rows, words, numbers)
-    score = _score_column(path, header, rows, numbers, second, score_column)
+    score = rating_column(path, header, rows, numbers, second, score_column)
     items, ratings, width = [], [], max(len(header.cells), max(words + numbers) + 1)
     for row in rows:
         pair, rating = (row.cell(first), row.cell(second)), number(row.cell(score))
         if rating is None or not all(pair) or number(row.cell(width)) is not None:
-            raise _bad_row(path, row, f"two words and a number, in {width} cells")
+            raise bad_row(path, row, f"two words and a number, in {width} cells")
         items.append(pair)
         ratings.append(rating)
     if all(TAGGED.fullmatch(word) for pair in items for word in pair):
@@ -155,7 +136,7 @@ def read_questions(path: Path, encoding: str = "utf-8") -> Questions:
             continue
         question = tuple(filter(None, map(row.cell, columns)))
         if len(row.cells) > width or len(question) < 4:
-            raise _bad_row(path, row, "four words")
+            raise bad_row(path, row, "four words")
         items.append(question)
         section = (labels and row.cell(labels[0])) or section
         categories.append(section)
@@ -266,7 +247,7 @@ def _named(header: Row, numbers: list[int], count: int) -> list[int]:
     return columns if len(columns) == count else []
 
 
-def _score_column(
+def rating_column(
     path: Path,
     header: Row,
     rows: list[Row],
@@ -308,7 +289,7 @@ def _not_rows(path: Path, rows: list[Row], what: str, other: str) -> InputError:
     )
 
 
-def _bad_row(path: Path, row: Row, what: str) -> InputError:
+def bad_row(path: Path, row: Row, what: str) -> InputError:
     found = " ".join(row.cells)[:60]
     return InputError(
         f"{path}, line {row.line}: expected {what}; got {found!r}. Mend or delete it."

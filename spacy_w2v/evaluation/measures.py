@@ -6,7 +6,7 @@ import numpy as np
 
 from spacy_w2v.evaluation.outcomes import Values
 
-RESAMPLES = 1000
+RESAMPLES, Z_95 = 1000, 1.959964
 FEWEST_ITEMS, LEAST_SHARE = 100, 0.05
 WEIGHTS_AT_ONCE = 1 << 21
 
@@ -63,3 +63,16 @@ def resampled_questions(questions: list[tuple[str, ...]]) -> Iterator[Values]:
         return
     for weights in resamples(len(numbers), len(questions)):
         yield weights[:, first] * weights[:, second]
+
+
+def middle(resampled: Values) -> tuple[float, float] | None:
+    """The range of the middle 95% of the values that are numbers."""
+    resampled = resampled[~np.isnan(resampled)]
+    return tuple(np.percentile(resampled, [2.5, 97.5]).tolist()) if len(resampled) else None
+
+
+def accuracy_interval(marks: Values) -> tuple[float, float]:
+    """Wilson's 95% interval for ones among zeros. Unlike a bootstrap's, it holds if all are 1."""
+    pad, right, count = Z_95**2, float(marks.sum()), len(marks)
+    reach = Z_95 * (right * (count - right) / count + pad / 4) ** 0.5
+    return (right + pad / 2 - reach) / (count + pad), (right + pad / 2 + reach) / (count + pad)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.evaluation.datasets import Benchmark, Pairs
+from spacy_w2v.vectors.matrix import lengths
 from spacy_w2v.vocab.folding import Folding
 
 COSINES_AT_ONCE = 1 << 24
@@ -98,3 +99,11 @@ def _runs(questions: NDArray[np.intp], most_words: int) -> list[NDArray[np.intp]
             cuts.append(number)
             words = set(question)
     return np.split(questions, cuts)
+
+
+def sentence_cosines(vectors: WordVectors, benchmark: Pairs) -> Values:
+    """NaN for a pair in which a sentence has no known word."""
+    means, is_empty = vectors.embedder.means(chain.from_iterable(benchmark.items))
+    means /= lengths(means)[:, None]
+    cosines = np.vecdot(means[::2], means[1::2])
+    return np.where(is_empty[::2] | is_empty[1::2], np.nan, cosines.astype(float))

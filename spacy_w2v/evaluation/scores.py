@@ -10,16 +10,21 @@ import numpy as np
 
 from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
 from spacy_w2v.errors import InputError, NotInstalledError, warn
-from spacy_w2v.evaluation.datasets import Benchmark, Pairs, benchmarks
+from spacy_w2v.evaluation import classifiers
+from spacy_w2v.evaluation.benchmarks import benchmarks, labelled_task
+from spacy_w2v.evaluation.datasets import Answers, Benchmark, Pairs, Questions
 from spacy_w2v.evaluation.measures import (
+    accuracy_interval,
     is_enough,
+    middle,
     resampled_questions,
     resamples,
     statistic,
     weighted,
 )
-from spacy_w2v.evaluation.outcomes import Values, Vocabulary
-from spacy_w2v.evaluation.results import Comparison, Difference, Part, Score, Scores
+from spacy_w2v.evaluation.outcomes import Values, Vocabulary, sentence_cosines
+from spacy_w2v.evaluation.results import Baseline, Comparison, Difference, Part, Score, Scores
+from spacy_w2v.evaluation.tasks import SentencePairs
 from spacy_w2v.settings.declarations import among, with_defaults
 from spacy_w2v.settings.scoring import BenchmarkSettings, ScoringSettings
 from spacy_w2v.settings.signatures import shows_settings
@@ -43,23 +48,37 @@ def compare(sets: Sets, **settings: Unpack[ScoringSettings]) -> Comparison:
     """Each named set's scores, also on the items that all of them cover."""
     settings = with_defaults(ScoringSettings, settings)
     restrict_vocab, case_sensitive = settings["restrict_vocab"], settings["case_sensitive"]
-    chosen = benchmarks(among(BenchmarkSettings, settings))
-    case = "kept" if case_sensitive else "ignored"
-    limits = {
-        name: restrict_vocab or (SIMILARITY_WORDS if isinstance(one, Pairs) else ANALOGY_WORDS)
-        for name, one in chosen.items()
-    }
-    outcomes, used = {}, {}
+    chosen = benchmarks(asked := among(BenchmarkSettings, settings))
+    task = labelled_task(asked)
+    outcomes: dict[str, dict[str, Values]] = {}
+    rules: dict[str, dict[str, Any]] = {}
     for label, vectors in named(sets):
         kind = Vocabulary if restrict_vocab else Vocabulary.commonest
         within = cache(partial(kind, vectors, case_sensitive=case_sensitive))
-        outcomes[label] = {name: within(limits[name]).outcomes(chosen[name]) for name in chosen}
-        used[label] = {name: within(limits[name]).limit for name in chosen}
+        found, used = outcomes.setdefault(label, {}), rules.setdefault(label, {})
+        for name, one in chosen.items():
+            if isinstance(one, SentencePairs):
+                found[name] = sentence_cosines(vectors, one)
+                continue
+            limit = SIMILARITY_WORDS if isinstance(one, Pairs) else ANALOGY_WORDS
+            vocabulary = within(restrict_vocab or limit)
+            found[name], used[name] = vocabulary.outcomes(one), (vocabulary.limit, case_sensitive)
+        if task:
+            found |= zip(classifiers.NAMES, classifiers.by_vectors(vectors, task), strict=True)
+        rules[label] = dict.fromkeys(found, (None, not vectors.lexicon.folded)) | used
+    tfidf = {}
+    if task:
+        tfidf = dict(zip(classifiers.NAMES, classifiers.by_tfidf(task), strict=True))
+        chosen |= dict.fromkeys(tfidf, Answers(task.test))
     scores = Comparison({label: Scores() for label in outcomes})
     for name, benchmark in chosen.items():
         values = {label: outcomes[label][name] for label in outcomes}
-        for label, score in _scores(benchmark, values, case).items():
-            scores[label][name] = replace(score, limit=used[label][name])
+        for label, score in _scores(benchmark, values).items():
+            limit, is_kept = rules[label][name]
+            score = replace(score, limit=limit, case="kept" if is_kept else "ignored")
+            if limit is None and score.score is not None:
+                score = _with_intervals(score, benchmark, values[label], tfidf.get(name))
+            scores[label][name] = score
     return scores
 
 
@@ -91,15 +110,15 @@ def _ratings(benchmark: Benchmark, among: Any) -> Values | None:
     return np.array(benchmark.ratings)[among] if isinstance(benchmark, Pairs) else None
 
 
-def _scores(benchmark: Benchmark, outcomes: dict[str, Values], case: str) -> dict[str, Score]:
+def _scores(benchmark: Benchmark, outcomes: dict[str, Values]) -> dict[str, Score]:
     every = np.ones(len(benchmark.items), bool)
-    labels = np.array([] if isinstance(benchmark, Pairs) else benchmark.categories)
+    labels = np.array(benchmark.categories if isinstance(benchmark, Questions) else [])
     categories = {name: labels == name for name in dict.fromkeys(labels.tolist()) if name}
     scores = {
         label: Score(
             **vars(_part(benchmark, values, every)),
-            limit=0,
-            case=case,
+            limit=None,
+            case="",
             categories={name: _part(benchmark, values, some) for name, some in categories.items()},
         )
         for label, values in outcomes.items()
@@ -109,7 +128,9 @@ def _scores(benchmark: Benchmark, outcomes: dict[str, Values], case: str) -> dic
     shared = ~np.isnan([*outcomes.values()]).any(0)
     ratings = _ratings(benchmark, shared)
     items = [*compress(benchmark.items, np.atleast_1d(shared))]
-    draws = resampled_questions(items) if ratings is None else resamples(len(items))
+    draws = (
+        resampled_questions(items) if isinstance(benchmark, Questions) else resamples(len(items))
+    )
     drawn = [
         [weighted(values[shared], ratings, weights) for values in outcomes.values()]
         for weights in (draws if len(items) >= FEWEST_TO_RESAMPLE else ())
@@ -126,7 +147,21 @@ def _scores(benchmark: Benchmark, outcomes: dict[str, Values], case: str) -> dic
     return scores
 
 
+def _with_intervals(
+    score: Score, benchmark: Benchmark, values: Values, tfidf: Values | None
+) -> Score:
+    covered = ~np.isnan(values)
+    if covered.sum() < FEWEST_TO_RESAMPLE:
+        return score
+    if tfidf is None:
+        ratings, draws = _ratings(benchmark, covered), resamples(covered.sum())
+        drawn = [weighted(values[covered], ratings, weights) for weights in draws]
+        return replace(score, interval=middle(np.concatenate(drawn)))
+    leads = [weighted(values - tfidf, None, weights) for weights in resamples(len(values))]
+    lead = _difference(float((values - tfidf).mean()), np.concatenate(leads))
+    baseline = Baseline(float(tfidf.mean()), accuracy_interval(tfidf), lead)
+    return replace(score, interval=accuracy_interval(values), tfidf=baseline)
+
+
 def _difference(difference: float, resampled: Values) -> Difference:
-    resampled = resampled[~np.isnan(resampled)]
-    low, high = np.percentile(resampled, [2.5, 97.5]).tolist() if len(resampled) else (None, None)
-    return Difference(difference, low, high)
+    return Difference(difference, *(middle(resampled) or (None, None)))

@@ -9,7 +9,7 @@ from spacy_w2v.formats.format import FORMATS, Format, Target
 from spacy_w2v.formats.rows.keys import SPACES
 from spacy_w2v.io.inputs import COMPRESSED_SUFFIXES, STDIN, PathLike, suffix_of
 from spacy_w2v.io.manifests import VECTORS
-from spacy_w2v.settings.loading import Writable
+from spacy_w2v.settings.loading import Writable, checked_precision
 from spacy_w2v.vectors.table import VectorTable
 
 BY_SUFFIX = {suffix: format.name for format in FORMATS.values() for suffix in format.suffixes}
@@ -34,9 +34,18 @@ class Destination:
     target: Target
 
     @classmethod
-    def of(cls, path: PathLike, name: str | None, replace_spaces: str | None, force: bool) -> Self:
+    def of(
+        cls,
+        path: PathLike,
+        name: str | None,
+        replace_spaces: str | None,
+        force: bool,
+        precision: str | None = None,
+    ) -> Self:
         """Without a format's `name`, the path's suffix chooses it."""
-        target = Target(path := Path(path), replace_spaces or None, force)
+        target = Target(
+            path := Path(path), replace_spaces or None, force, checked_precision(precision)
+        )
         name = name or _format_by_name(path)
         if name not in WRITABLE:
             hint = suggestion(str(name), WRITABLE)
@@ -44,6 +53,11 @@ class Destination:
         if replace_spaces and SPACES.search(replace_spaces):
             raise InputError("The replacement for spaces cannot be white space. Try _.")
         format = FORMATS[name]
+        if target.precision not in (None, "float32") and not format.can_pack:
+            raise InputError(
+                f"The {name} format holds float32 only. For {precision}, write a folder of ours or "
+                "build a wheel with `package`."
+            )
         if not format.manifest and (path.suffix.lower() == ".zip" or path == STDIN):
             raise InputError(f"Cannot write to {path}. Name a file; end it in .gz to compress it.")
         (target.folder(format.manifest) if format.manifest else target.file).check()

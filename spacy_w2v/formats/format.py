@@ -20,6 +20,7 @@ class Target:
     path: Path
     replace_spaces: str | None = None
     force: bool = False
+    precision: str | None = None  # if not that of the vectors
 
     @property
     def file(self) -> OutputFile:
@@ -35,6 +36,7 @@ class Format:
     name: str
     suffixes: tuple[str, ...] = ()  # that imply it
     manifest: FolderFormat | None = None  # if it is written as a folder
+    can_pack = False  # whether it has other precisions than float32
     lists_variants = False  # whether its keys already include words' other letter cases
 
     @property

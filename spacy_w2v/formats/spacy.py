@@ -16,6 +16,7 @@ from spacy_w2v.io.inputs import reading
 from spacy_w2v.io.manifests import PIPELINE, Seal
 from spacy_w2v.io.outputs import OutputFolder
 from spacy_w2v.settings.loading import LoadSettings
+from spacy_w2v.vectors.precision import PACKED, unpack_into
 from spacy_w2v.vectors.table import VectorTable
 from spacy_w2v.vocab.tokenization import load_pipeline
 
@@ -71,15 +72,21 @@ def write_pipeline(nlp: Any, output: OutputFolder) -> None:
 def _vectors_in(source: str, name: str) -> VectorTable:
     """Components are not built, so nothing that they need, such as torch, is imported."""
     util = import_spacy().util
-    from spacy_w2v.formats.spacy_vocab import from_spacy
+    from spacy_w2v.formats.spacy_vocab import META_KEY, from_spacy
 
     folder = Path(source) if Path(source).is_dir() else util.get_package_path(source)
     try:
-        components = util.load_meta(folder / "meta.json").get("components", [])
+        meta = util.load_meta(folder / "meta.json")
     except (OSError, ValueError) as error:
         raise InputError(f"{name} is no whole spaCy pipeline ({error}). Copy it again.") from None
+    components = meta.get("components", [])
+    precision = meta.get(META_KEY, {}).get("precision", "float32")
     nlp = load_pipeline(source, exclude=components)
-    return from_spacy(nlp, name, components, _seal(folder))
+    if (folder / "vocab" / PACKED).exists():  # an installed package unpacks its own
+        unpack_into(nlp.vocab, folder / "vocab")
+    vectors = from_spacy(nlp, name, components, _seal(folder))
+    vectors.precision = precision
+    return vectors
 
 
 def _seal(folder: Path) -> Seal | None:

@@ -101,18 +101,20 @@ class Seal:
 
 
 CORPUS = FolderFormat("corpus", version=3)
-VECTORS = FolderFormat("vectors", version=3)
+VECTORS = FolderFormat("vectors", version=4)
 CHECKPOINT = FolderFormat("checkpoint", 2, "Restore a copy, or delete it to start again")
-PIPELINE, PROJECTOR, LABELLED, CLASSIFIER = (
-    FolderFormat(kind, 1, f"Make it again, or if the change was meant, delete its {FOREIGN}", True)
-    for kind in ("pipeline", "projector", "labelled texts", "classifier")
+TEACHER_PASS = FolderFormat("teacher-pass", version=1)
+REMAKE = f"Make it again, or if the change was meant, delete its {FOREIGN}"
+PIPELINE, PROJECTOR, CLASSIFIER = (
+    FolderFormat(kind, 1, REMAKE, True) for kind in ("pipeline", "projector", "classifier")
 )
+LABELLED = FolderFormat("labelled texts", 2, REMAKE, True)
 RESULTS = (CORPUS, VECTORS, PIPELINE, PROJECTOR, LABELLED, CLASSIFIER)
 WORKFLOW = FolderFormat("workflow", version=1)
 
 
 def is_output(path: Path) -> bool:
-    ours = (CORPUS, VECTORS, CHECKPOINT, WORKFLOW)
+    ours = (CORPUS, VECTORS, CHECKPOINT, TEACHER_PASS, WORKFLOW)
     return any(format.holds(path) for format in ours) or (path / FOREIGN).is_file()
 
 

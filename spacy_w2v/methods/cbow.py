@@ -7,7 +7,7 @@ from spacy_w2v.methods.word2vec import Word2VecMethod
 
 class Cbow(Word2VecMethod):
     name, is_cbow = "cbow", True
-    defaults: ClassVar = {"window": 8, "learning_rate": 0.075, "use": "sum"}
+    defaults: ClassVar = {"window": 8, "learning_rate": 0.075, "use": "sum", "positions": None}
     by_loss: ClassVar = {
         "negative": {"negative": 10},
         "hierarchical": {"learning_rate": 0.05, "use": "input"},

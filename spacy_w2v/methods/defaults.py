@@ -12,6 +12,10 @@ MIN_COUNTS = ((1_000_000, 5), (100_000, 3), (10_000, 2), (0, 1))  # from this ma
 # word counts for more than LARGEST_VOTE of those, or a filler would keep itself unthinned.
 SAMPLES, LEAST_KEPT = (5e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 0.0), 0.4
 LARGEST_VOTE = 0.01
+# Common words carry the grammar, which a small corpus cannot spare: from so many tokens on, the
+# least threshold.
+LEAST_SAMPLES = ((15_000_000, 5e-5), (5_000_000, 3e-4), (0, 1e-3))
+USUAL_DECAY, MOST_DECAY = 1.5, 3.0
 FEWEST_EPOCHS, MOST_EPOCHS = 3, 100
 
 
@@ -29,6 +33,11 @@ def epochs_for(usual: int, corpus: Corpus, settings: Settings) -> int:
     return min(max(round(usual * smallness(corpus)), FEWEST_EPOCHS), MOST_EPOCHS)
 
 
+def decay_for(corpus: Corpus, settings: Settings) -> float:
+    """The less text, the more rare words overfit."""
+    return round(min(USUAL_DECAY * smallness(corpus) ** 2, MOST_DECAY), 1)
+
+
 def sample_for(corpus: Corpus, settings: Settings) -> float:
     counts = corpus.counts[corpus.counts >= settings["min_count"]]
     votes = np.minimum(counts, LARGEST_VOTE * counts.sum())
@@ -37,4 +46,5 @@ def sample_for(corpus: Corpus, settings: Settings) -> float:
         kept = keep_probabilities(counts, sample)
         return bool(np.median(kept) == 1 and np.average(kept, weights=votes) >= LEAST_KEPT)
 
-    return next(filter(is_mild, SAMPLES))
+    least = next(sample for size, sample in LEAST_SAMPLES if corpus.size >= size)
+    return next(filter(is_mild, SAMPLES[SAMPLES.index(least) :]))

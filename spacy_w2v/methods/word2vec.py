@@ -12,7 +12,7 @@ from spacy_w2v.backends.word2vec import Word2Vec
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.errors import InputError
 from spacy_w2v.io.progress import note
-from spacy_w2v.methods.defaults import epochs_for, sample_for, smallness
+from spacy_w2v.methods.defaults import decay_for, epochs_for, sample_for, smallness
 from spacy_w2v.methods.method import Defaults, Descent, Learned, Method
 from spacy_w2v.settings.training import BackendName, Loss, Settings
 from spacy_w2v.vectors.record import OutputKind
@@ -21,6 +21,7 @@ from spacy_w2v.vocab.distributions import NOISE_EXPONENT
 
 FINAL_RATE = 1e-4  # gensim's min_alpha
 N_GRAMS = 4, 5
+POSITIONS_WINDOW, WIDEST_WITH_POSITIONS = 12, 50
 BUCKETS_PER_WORD, FEWEST_BUCKETS, MOST_BUCKETS = 2, 20_000, 500_000
 COSTLY = 1e12  # operations; a full softmax that needs more says so even without progress
 
@@ -35,7 +36,17 @@ def _continuing_rate(usual: float, corpus: Corpus, settings: Settings) -> float:
     return round(usual / max(1, smallness(corpus)), 4)
 
 
-SHARED: Defaults = {"loss": "negative", "sample": sample_for, "epochs": partial(epochs_for, 8)}
+def _decay_for(corpus: Corpus, settings: Settings) -> float:
+    """Earlier vectors already hold rare words in place, and the baseline has none."""
+    is_plain = "init" not in settings and settings["backend"] != "gensim"
+    return decay_for(corpus, settings) if is_plain and settings["loss"] == "negative" else 0.0
+
+
+SHARED: Defaults = {
+    "loss": "negative",
+    "sample": sample_for,
+    "epochs": partial(epochs_for, 8),
+}
 NOISE: Defaults = {"negative": None, "ns_exponent": NOISE_EXPONENT}
 CONTINUING: Defaults = {"init": None, "freeze": None}
 BY_LOSS: dict[Loss, Defaults] = {
@@ -62,6 +73,10 @@ class Word2VecMethod(Method):
     def defaults_for(self, settings: Settings) -> Defaults:
         loss = _loss(settings)
         own = SHARED | BY_LOSS[loss] | self.defaults | self.by_loss.get(loss, {})
+        if loss != "hierarchical" and "subwords" not in settings:  # so that all rows are words
+            own["decay"] = _decay_for
+        if "positions" in settings:
+            own["window"] = POSITIONS_WINDOW
         if "init" in settings and "freeze" not in settings:
             own["learning_rate"] = partial(_continuing_rate, own["learning_rate"])
         return own | SUBWORDS if "subwords" in settings else own
@@ -69,11 +84,11 @@ class Word2VecMethod(Method):
     def backends_for(self, settings: Settings) -> tuple[BackendName, ...]:
         if _loss(settings) == "softmax":
             return ("torch",)  # its work is all in large matrix products
-        ours_alone = _loss(settings) == "sampled" or "subwords" in settings or "init" in settings
+        ours_alone = _loss(settings) == "sampled" or {"subwords", "init", "positions"} & {*settings}
         return ("triton", "numba", "torch") if ours_alone else self.backends
 
     def can_be_distributed(self, settings: Settings) -> bool:
-        return _loss(settings) == "negative"
+        return _loss(settings) == "negative" and "positions" not in settings
 
     def output_kind(self, settings: Settings) -> OutputKind:
         if _loss(settings) != "hierarchical":
@@ -84,6 +99,10 @@ class Word2VecMethod(Method):
     def why_not(self, name: str, settings: Settings) -> str:
         if name in SUBWORDS:
             return f"{name} applies to subwords only. Pass --subwords."
+        if name == "positions":
+            return "positions applies to CBOW only. Pass --method cbow."
+        if name == "decay":
+            return "decay does not apply to subwords or the hierarchical loss. Leave it unset."
         if name in NOISE:
             return f"{name} does not apply to the loss {settings['loss']}. Leave it unset."
         return super().why_not(name, settings)
@@ -92,6 +111,12 @@ class Word2VecMethod(Method):
         super().check(settings)
         if "subwords" in settings and settings.get("use", "input") != "input":
             raise InputError("Subwords give input vectors only. Leave use unset.")
+        if settings.get("decay") and "freeze" in settings:
+            raise InputError("decay would shrink the frozen vectors too. Leave it unset.")
+        if "positions" in settings and settings.get("window", 0) > WIDEST_WITH_POSITIONS:
+            raise InputError(
+                f"With positions, window is {WIDEST_WITH_POSITIONS} at most. Lower it."
+            )
         if settings.get("min_n", 0) > settings.get("max_n", math.inf):
             raise InputError(f"min_n is {settings['min_n']}, which is above max_n. Lower it.")
         if _loss(settings) == "sampled" and settings.get("negative", 4) not in range(4, 65, 4):
@@ -99,7 +124,8 @@ class Word2VecMethod(Method):
 
     def fit(self, job: Job, descend: Descent) -> Learned:
         settings, backend = job.settings, BACKENDS[job.settings["backend"]]
-        rule = Rule(self.is_cbow, settings["window"], settings.get("negative", 0), settings["loss"])
+        shape = settings["window"], settings.get("negative", 0), settings["loss"]
+        rule = Rule(self.is_cbow, *shape, positions="positions" in settings)
         if len(job.counts) < 2 and rule.loss != "negative":
             raise InputError("A softmax needs two words to choose between. Lower --min-count.")
         if rule.loss == "softmax":

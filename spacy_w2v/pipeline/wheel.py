@@ -14,13 +14,17 @@ from pathlib import Path
 from typing import Any
 
 from packaging.version import InvalidVersion, Version
+from thinc.api import to_numpy
 
 from spacy_w2v import __version__
 from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
 from spacy_w2v.errors import InputError
-from spacy_w2v.formats.spacy_vocab import is_hashed
+from spacy_w2v.formats.native import write_table
+from spacy_w2v.formats.spacy_vocab import META_KEY, is_hashed
 from spacy_w2v.io.inputs import PathLike
 from spacy_w2v.io.outputs import OutputFile
+from spacy_w2v.settings.loading import Precision, checked_precision
+from spacy_w2v.vectors import precision as packing
 from spacy_w2v.vectors.matrix import parts
 from spacy_w2v.vocab import folding, runtime
 
@@ -28,24 +32,23 @@ GENERATOR = b"Generator: spacy_w2v\n"
 WHEEL = b"Wheel-Version: 1.0\n" + GENERATOR + b"Root-Is-Purelib: true\nTag: py3-none-any\n"
 LOADER = """\
 from spacy.util import load_model_from_init_py
-
-
-def load(**overrides):
-    return load_model_from_init_py(__file__, **overrides)
-"""
-# For a pipeline with phrases or subwords. spaCy imports `runtime` through its entry point too, so
-# that the pipeline still loads after it is saved to a folder.
-RUNTIME_LOADER = """\
-from spacy.util import load_model_from_init_py
-
-from . import runtime
-
+{imports}
 
 def load(**overrides):
     nlp = load_model_from_init_py(__file__, **overrides)
-    runtime.fold_subwords(nlp.vocab)
-    return nlp
+{after}    return nlp
 """
+# What the loader gains for a packed table.
+UNPACKING = {
+    "imports": "from pathlib import Path\nfrom . import precision\n",
+    "after": """\
+    if "vocab" not in overrides.get("exclude", ()):
+        precision.unpack_into(nlp.vocab, next(Path(__file__).parent.glob("*/vocab")))
+""",
+}
+# And for phrases or subwords. spaCy imports `runtime` through its entry point too, so that the
+# pipeline still loads after it is saved to a folder.
+FOLDING = {"imports": "from . import runtime\n", "after": "    runtime.fold_subwords(nlp.vocab)\n"}
 # pip keeps what is installed when a wheel has the same version, so by default the version
 # follows the contents.
 HASHED_VERSION = "0.0.0+h"
@@ -60,15 +63,20 @@ def package(
     *,
     name: str = "vectors",
     version: str | None = None,
+    precision: Precision | None = None,
     force: bool = False,
 ) -> Path:
-    """Write a wheel into `folder`. Once installed, `spacy.load("<lang>_<name>")` opens it."""
+    """Write a wheel into `folder`. Once installed, `spacy.load("<lang>_<name>")` opens it.
+
+    Its table is stored at `precision`, or as the vectors were, and is float32 once loaded.
+    """
     require_vectors(vectors)
+    stored = checked_precision(precision) or vectors.precision
     module_name("", name)
     version = _checked_version(version) if version else None
     nlp = vectors.to_spacy()
     module = module_name(nlp.lang or "xx", name)
-    version = version or HASHED_VERSION + _fingerprint(vectors)
+    version = version or HASHED_VERSION + _fingerprint(vectors, stored)
     path = Path(folder, f"{module}-{version}-py3-none-any.whl")
     kind = "hashed subword" if is_hashed(nlp.vocab) else "word"
     nlp.meta.update(
@@ -76,11 +84,12 @@ def package(
         version=version,
         description=f"{len(nlp.vocab.vectors):,} {kind} vectors of {vectors.dim} dimensions",
     )
+    nlp.meta[META_KEY]["precision"] = stored
     with (
         OutputFile(path, force, _is_ours).writing() as new,
         tempfile.TemporaryDirectory(dir=new.parent) as scratch,
     ):
-        _lay_out(nlp, Path(scratch), module, version)
+        _lay_out(nlp, Path(scratch), module, version, stored)
         _archive(Path(scratch), new, f"{module}-{version}.dist-info/RECORD")
     return path
 
@@ -106,10 +115,10 @@ def _checked_version(version: str) -> str:
         raise InputError(f"version must look like 1.0.0; got {version!r}.") from None
 
 
-def _fingerprint(vectors: WordVectors) -> str:
+def _fingerprint(vectors: WordVectors, precision: str) -> str:
     lexicon, subwords = vectors.lexicon, vectors.subwords
     about = lexicon.keys, lexicon.tokenization, lexicon.phrases, subwords and subwords.hashing
-    digest = hashlib.sha256(repr([*about, lexicon.fold, __version__]).encode())
+    digest = hashlib.sha256(repr([*about, lexicon.fold, precision, __version__]).encode())
     table = vectors.matrix
     if subwords and subwords.hashing.is_floret:
         table = subwords.table
@@ -141,19 +150,28 @@ def _requirements(nlp: Any) -> list[str]:
     return [*filter(None, needs), *others]
 
 
-def _lay_out(nlp: Any, root: Path, module: str, version: str) -> None:
+def _lay_out(nlp: Any, root: Path, module: str, version: str, precision: str) -> None:
     code, info = root / module, root / f"{module}-{version}.dist-info"
     code.mkdir()
     info.mkdir()
     nlp.to_disk(code / f"{module}-{version}")
     (code / "meta.json").write_bytes((code / f"{module}-{version}" / "meta.json").read_bytes())
     points = f"[spacy_models]\n{module} = {module}\n"
-    has_code = nlp.pipe_names or is_hashed(nlp.vocab)
-    (code / "__init__.py").write_text(RUNTIME_LOADER if has_code else LOADER)
-    if has_code:
+    additions, modules = [], []
+    if precision != "float32":
+        table = to_numpy(nlp.vocab.vectors.data)
+        stored = code / f"{module}-{version}" / "vocab"
+        (stored / "vectors").unlink()
+        write_table(stored / packing.PACKED, table.shape, table.__getitem__, precision)
+        additions, modules = [UNPACKING], [packing.__file__]
+    if nlp.pipe_names or is_hashed(nlp.vocab):
         points += f"[spacy_factories]\n{runtime.PHRASES} = {module}.runtime:PhraseMerger\n"
-        for file in (Path(runtime.__file__), Path(folding.__file__)):
-            (code / file.name).write_bytes(file.read_bytes())
+        additions.append(FOLDING)
+        modules += [runtime.__file__, folding.__file__]
+    lines = {part: "".join(one.get(part, "") for one in additions) for part in UNPACKING}
+    (code / "__init__.py").write_text(LOADER.format(**lines))
+    for file in map(Path, modules):
+        (code / file.name).write_bytes(file.read_bytes())
     headers = ["Metadata-Version: 2.1", f"Name: {module}", f"Version: {version}"]
     headers += [f"Summary: {nlp.meta['description']}"]
     headers += [f"Requires-Dist: {need}" for need in _requirements(nlp)]
@@ -168,7 +186,9 @@ def _archive(root: Path, path: Path, record_name: str) -> None:
         for file in sorted(filter(Path.is_file, root.rglob("*"))):
             name = file.relative_to(root).as_posix()
             # Floats hardly compress, and trying would take most of the time.
-            wheel.write(file, name, zipfile.ZIP_STORED if file.name == "vectors" else None)
+            wheel.write(
+                file, name, zipfile.ZIP_STORED if file.name in ("vectors", packing.PACKED) else None
+            )
             with file.open("rb") as contents:
                 digest = base64.urlsafe_b64encode(hashlib.file_digest(contents, "sha256").digest())
             record.append(f"{name},sha256={digest.decode().rstrip('=')},{file.stat().st_size}\n")

@@ -9,6 +9,7 @@ import numpy as np
 
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError, NoWordNetError, check_count
+from spacy_w2v.evaluation.benchmarks import OWN
 from spacy_w2v.evaluation.scores import compare_if_possible, named
 from spacy_w2v.io.display import shown
 from spacy_w2v.io.inputs import PathLike
@@ -59,11 +60,11 @@ def write_report(
     for vectors in sets.values():
         vectors.require_words()
     output = OutputFile(Path(path), force, is_signed)
-    check_not_input(output.path, scoring.get("pairs"), scoring.get("analogies"))
+    check_not_input(output.path, *map(scoring.get, (*OWN, "labelled_test")))
     output.check()
     with meter("scoring", progress) as stages:
         scores, rated = compare_if_possible(sets, **scoring), among(BenchmarkSettings, scoring)
-        rated |= {"analogies": None, "builtin": True}
+        rated |= {"analogies": None, "sentences": None, "builtin": True}
         comparisons = _against_wordnet(sets, wordnet, rated, stages) if wordnet else {}
         stages.stage("mapping the words")
         maps = [_map(vectors, map_words) for vectors in sets.values()]
@@ -75,6 +76,7 @@ def write_report(
         settings=_settings(sets),
         scores=[
             Table("Scores", scores.table()),
+            *tables.interval_tables(scores),
             *tables.shared_tables(scores),
             *tables.category_tables(scores),
         ],

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from spacy_w2v.io.display import shown
 
 if TYPE_CHECKING:
-    from spacy_w2v.evaluation.results import Comparison, Difference
+    from spacy_w2v.evaluation.results import Comparison
     from spacy_w2v.wordnet.comparison import WordView
     from spacy_w2v.wordnet.ratings import Agreement
     from spacy_w2v.wordnet.survey import Survey
@@ -26,9 +26,8 @@ def _number(value: float | None, form: str = ".3f") -> str:
     return "no score" if value is None else format(value, form)
 
 
-def _interval(one: "Difference") -> str:
-    span = "too few items" if one.low is None else f"{one.low:+.3f} to {one.high:+.3f}"
-    return f"{one.difference:+.3f} ({span})"
+def interval_tables(results: "Comparison") -> list[Table]:
+    return [Table("On your own texts", rows)] if (rows := results.intervals()) else []
 
 
 def category_tables(results: "Comparison") -> list[Table]:
@@ -51,7 +50,7 @@ def shared_tables(results: "Comparison") -> list[Table]:
         if parts:
             scores.append([name, f"{parts[0].covered:,}", *(_number(part.score) for part in parts)])
         differences += [
-            [name, f"{label} less {other}", _interval(difference)]
+            [name, f"{label} less {other}", str(difference)]
             for label, some in results.items()
             for other, difference in some[name].differences.items()
         ]

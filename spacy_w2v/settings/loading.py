@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from spacy_w2v.io.inputs import check_encoding
-from spacy_w2v.settings.declarations import Setting, Use, section, with_defaults
+from spacy_w2v.settings.declarations import Setting, Use, checked, section, with_defaults
 
 if TYPE_CHECKING:
     from spacy_w2v.io.inputs import PathLike
@@ -16,6 +16,7 @@ Readable = Literal[
 Writable = Literal[
     "native", "spacy", "gensim", "floret", "word2vec", "glove", "word2vec-binary", "projector"
 ]
+Precision = Literal["float32", "float16", "int8"]
 
 
 @section("Reading vectors")
@@ -37,7 +38,13 @@ class LoadSettings(TypedDict, total=False):
 
 
 @section("Writing vectors")
-class WriteSettings(TypedDict, total=False):
+class PrecisionSettings(TypedDict, total=False):
+    precision: Annotated[Precision | None, Setting()]
+    """How values are stored in our own folders and in wheels. Default: as they were read."""
+
+
+@section("Writing vectors")
+class WriteSettings(PrecisionSettings, total=False):
     to: Annotated[Writable | None, Setting()]
     """The format to write. Default: the one that the suffix implies."""
     replace_spaces: Annotated[str | None, Setting()]
@@ -48,6 +55,15 @@ class WriteSettings(TypedDict, total=False):
 
 class ConvertSettings(WriteSettings, LoadSettings, total=False):
     """Of a command that reads vectors and writes others."""
+
+
+class PackageSettings(PrecisionSettings, LoadSettings, total=False):
+    """Of the command that builds a wheel."""
+
+
+def checked_precision(precision: str | None) -> str | None:
+    found: str | None = checked(PrecisionSettings, {"precision": precision}).get("precision")
+    return found
 
 
 def load_settings(values: Mapping[str, Any]) -> LoadSettings:

@@ -25,6 +25,22 @@ class BenchmarkSettings(PairSettings, total=False):
         "PathLike | Iterable[PathLike] | None", Setting(is_path=True, repeats=True)
     ]
     """Further files of analogy questions."""
+    sentences: Annotated[
+        "PathLike | Iterable[PathLike] | None", Setting(is_path=True, repeats=True)
+    ]
+    """Files of sentence pairs and their ratings."""
+    labelled: Annotated[
+        "PathLike | Iterable[tuple[str, object]] | None", Setting(is_path=True, takes_objects=True)
+    ]
+    """A table of texts and labels, for a classifier to learn from."""
+    labelled_test: Annotated[
+        "PathLike | Iterable[tuple[str, object]] | None", Setting(is_path=True, takes_objects=True)
+    ]
+    """Those that it is tested on. Default: a fifth of the others."""
+    text_field: Annotated[str, Setting("text")]
+    """Their column for the text. Default: text."""
+    label_field: Annotated[str, Setting("")]
+    """Their column for the label. Default: label, category, intent or class."""
     builtin: Annotated[bool, Setting(True, off="no-builtin")]
     """Score Google's analogies, WordSim-353 and SimLex-999 too. Default: True."""
     encoding: Annotated[str, Setting("utf-8")]

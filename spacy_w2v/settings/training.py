@@ -30,11 +30,13 @@ class ModelSettings(TypedDict, total=False):
     """The width of the vectors. Default: 100."""
     window: Annotated[int | None, Setting(least=1, most=1000)]
     """The largest radius of a word's context. Default: 6, or the method's own."""
+    positions: Annotated[bool, Setting(False)]
+    """CBOW learns a weight for each offset and dimension, which suits taggers and parsers."""
     min_count: Annotated[int | None, Setting(least=1)]
     """Rarer words are left out. Default: 5, and less under a million tokens."""
     sample: Annotated[float | None, Setting(least=0, most=1)]
-    """Words above this share of the text are thinned; 0 is off. Default: 5e-05, and more in a
-    small vocabulary."""
+    """Words above this share of the text are thinned; 0 is off. Default: 5e-05, and more for
+    little text or a small vocabulary."""
     use: Annotated[Use | None, Setting()]
     """Which of the two tables serves as the vectors. Default: input, or the method's own."""
 
@@ -45,6 +47,9 @@ class LearningSettings(TypedDict, total=False):
     """Passes over the corpus. Default: 8 at 20M tokens, and more for less text."""
     learning_rate: Annotated[float | None, Setting(least=1e-9)]
     """The first rate. Default: 0.05, or the method's own."""
+    decay: Annotated[float | None, Setting(least=0, most=20)]
+    """Weight decay on rare words, which keeps them from overfitting; 0 is off.
+    Default: 1.5 at 20M tokens, and more for less text."""
     negative: Annotated[int | None, Setting(least=1, most=100)]
     """Noise words for each true word. Default: 8, or the method's own."""
     ns_exponent: Annotated[float | None, Setting(least=-2, most=2)]
@@ -70,6 +75,18 @@ class SubwordSettings(TypedDict, total=False):
     """Rows that n-grams share. Default: two for each word, from 20,000 to 500,000."""
     hashes: Annotated[int | None, Setting(least=1, most=4)]
     """Rows for each n-gram. Default: 2."""
+
+
+@section("Teacher")
+class TeacherSettings(TypedDict, total=False):
+    teacher: Annotated["PathLike | None", Setting(is_path=True)]
+    """A sentence-transformer to learn from as well: a folder, or a name on the Hugging Face hub."""
+    teacher_texts: Annotated[int | None, Setting(least=0, most=10_000_000)]
+    """The most sentences of the corpus that the table is fitted to. Default: 80000."""
+    teacher_share: Annotated[float | None, Setting(least=0, most=1)]
+    """The teacher's share of each vector; the corpus has the rest. Default: 0.6."""
+    teacher_prompt: Annotated[str | None, Setting()]
+    """What the teacher reads before each text, such as "query: ". Default: the model's own."""
 
 
 @section("GloVe and the count models")
@@ -111,6 +128,7 @@ class ConfigSettings(
     ModelSettings,
     LearningSettings,
     SubwordSettings,
+    TeacherSettings,
     CountSettings,
     HardwareSettings,
     total=False,

@@ -1,8 +1,9 @@
 """The variables of `project.yml`."""
 
-from typing import TYPE_CHECKING, Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from spacy_w2v.settings.declarations import Setting, section
+from spacy_w2v.settings.loading import Precision
 from spacy_w2v.settings.training import TrainSettings
 
 if TYPE_CHECKING:
@@ -31,18 +32,24 @@ class StepSettings(TypedDict, total=False):
     """The format that convert writes."""
     replace_spaces: Annotated[str, Setting("")]
     """What convert writes for spaces in keys."""
+    precision: Annotated[Precision | None, Setting()]
+    """How package and convert store values."""
     labelled: Annotated["PathLike", Setting("", is_path=True)]
-    """Labelled texts for downstream."""
+    """Labelled texts for downstream: a table, a CoNLL file or a DocBin."""
+    labelled_dev: Annotated["PathLike", Setting("", is_path=True)]
+    """Those that choose its best model."""
     labelled_test: Annotated["PathLike", Setting("", is_path=True)]
     """Its test texts."""
     text_field: Annotated[str, Setting("text")]
     """Their field for the text. Default: text."""
     label_field: Annotated[str, Setting("")]
     """Their field for the label."""
-    classifier: Annotated["PathLike", Setting("configs/textcat.cfg", is_path=True)]
-    """spaCy's config for the classifier. Default: configs/textcat.cfg."""
-    runs: Annotated[int, Setting(1, least=1)]
-    """How many seeds the classifier is trained with. Default: 1."""
+    component: Annotated[Literal["textcat", "ner", "tagger"] | None, Setting()]
+    """What downstream trains. Default: the one that the texts are labelled for."""
+    classifier: Annotated["PathLike", Setting("", is_path=True)]
+    """spaCy's config for it. Default: configs/<component>.cfg."""
+    runs: Annotated[int, Setting(3, least=1)]
+    """How many seeds it is trained with. Default: 3."""
     text8: Annotated["PathLike", Setting("assets/text8.zip", is_path=True)]
     """What the step text8 trains on. Default: assets/text8.zip."""
     text8_md5: Annotated[str, Setting("")]

@@ -22,7 +22,7 @@ from spacy_w2v.errors import InputError, warn
 from spacy_w2v.formats.native import write_table
 from spacy_w2v.io.atomic import claiming, is_anchored
 from spacy_w2v.io.manifests import CHECKPOINT
-from spacy_w2v.io.outputs import INNER_CHECKPOINT, OutputFolder
+from spacy_w2v.io.outputs import OutputFolder
 from spacy_w2v.io.progress import note
 from spacy_w2v.settings.training import RunSettings
 from spacy_w2v.training.identity import differences
@@ -55,7 +55,7 @@ class Checkpointer:
     """The checkpoint of one output. Without an output it keeps nothing."""
 
     def __init__(self, output: Path | None, run: RunSettings) -> None:
-        self.path = output and _checkpoint_of(output.resolve())
+        self.path = output and kept_beside(output, ".checkpoint")
         self.run, self.signal = run, 0
         self.identity: dict[str, Any] = {}
         self.found: Position | None = None  # in the checkpoint to resume from
@@ -155,10 +155,11 @@ class Checkpointer:
                 signal.raise_signal(self.signal)
 
 
-def _checkpoint_of(output: Path) -> Path:
+def kept_beside(output: Path, suffix: str) -> Path:
     """Beside the output, unless that is a volume, beside which nothing would last."""
-    beside = output.with_name(f"{output.name}.checkpoint")
-    return output / INNER_CHECKPOINT if is_anchored(output) and not beside.exists() else beside
+    output = output.resolve()
+    beside = output.with_name(output.name + suffix)
+    return output / suffix if is_anchored(output) and not beside.exists() else beside
 
 
 def _write_state(path: Path, array: Array) -> None:

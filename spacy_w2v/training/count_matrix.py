@@ -33,7 +33,9 @@ def count_matrix(
     other arguments are as for `train`.
     """
     given = checked(FitSettings, {**settings, "method": method, "device": "cpu"})
-    source, (asked, _) = chosen_source(source, texts), asked_settings(None, given)
+    source, asked = chosen_source(source, texts), asked_settings(None, given)[0]
+    if "teacher" in given:
+        raise InputError("A matrix of counts has no teacher. Leave it unset.")
     if not METHODS[method].has_matrix:
         others = ", ".join(name for name, other in METHODS.items() if other.has_matrix)
         raise InputError(f"{method} has no matrix. Choose one of {others}.")

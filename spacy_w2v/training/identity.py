@@ -13,6 +13,7 @@ FREE = ("workers", "device", "init")  # settings that may differ
 FINGERPRINTS = {
     "corpus": "on another corpus",
     "start": "from other initial vectors",
+    "teacher": "with another teacher, or none",
     "spelling": "on a corpus that was prepared in another way",
 }
 Identity = dict[str, Any]
@@ -39,7 +40,8 @@ def differences(theirs: Identity, ours: Identity) -> str:
 
 
 def _filled(identity: Identity) -> Identity:
-    """A run from before a setting existed had that setting's default."""
+    """A run from before a setting existed had that setting's default, or no decay."""
     defaults = METHODS[identity["method"]].defaults_for(among(ConfigSettings, identity))
+    defaults = defaults | {"decay": 0.0}
     lacking = {name: value for name, value in defaults.items() if name not in identity}
     return identity | {name: value for name, value in lacking.items() if not callable(value)}

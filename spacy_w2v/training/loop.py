@@ -22,6 +22,7 @@ from spacy_w2v.training.distributed.team import Team
 from spacy_w2v.training.warm_start import Start
 
 LARGEST_NORM = 100  # sound rows have norms of 1 to 10
+RARE = 100  # a word that was seen so often gets half of the decay
 PROMPT_ROUNDS = 36  # whose changes the ranks wait for, as early delays cost quality
 
 
@@ -96,6 +97,8 @@ class Loop:
         while self.at.epoch < self.settings["epochs"]:
             is_due, stops = self._alone() if self.team.size == 1 else self._round()
             is_over = self.at.epoch == self.settings["epochs"]
+            if self.at.chunk == 0 and not is_over and self.settings.get("decay"):
+                self._decay()
             if is_due or stops or is_over:
                 self.team.settle()
                 self.settled = deepcopy(self.at)
@@ -130,6 +133,17 @@ class Loop:
         self._advance(last - at.chunk, loss, pairings)
         self.settled = before if late else deepcopy(at)
         return self.checkpoints.is_due(), bool(stops)
+
+    def _decay(self) -> None:
+        """Between epochs, shrink rare words' rows in proportion to the rate, so that they keep
+        only what their few contexts agree on."""
+        epochs = self.settings["epochs"]
+        share = 2 * (epochs - self.at.epoch) / epochs**2
+        rarity = RARE / (RARE + self.job.counts[:, None])
+        factors = np.exp(-self.settings["decay"] * share * rarity).astype(np.float32)
+        self.team.settle()
+        self.team.scale(self.engine.kernel.state()[:2], factors)
+        self.settled = deepcopy(self.at)
 
     def _stop(self) -> None:
         if self.checkpoints.save(self.at, self.engine.kernel.state()):

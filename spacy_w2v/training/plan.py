@@ -14,29 +14,39 @@ from spacy_w2v.io.progress import Meter, note
 from spacy_w2v.methods.method import METHODS
 from spacy_w2v.settings.config import read_config
 from spacy_w2v.settings.declarations import among, with_defaults
-from spacy_w2v.settings.training import ConfigSettings, Settings
+from spacy_w2v.settings.training import ConfigSettings, Settings, TeacherSettings
 from spacy_w2v.training.capacity import check_memory
-from spacy_w2v.training.warm_start import Start
+from spacy_w2v.training.teaching import Teaching
+from spacy_w2v.training.warm_start import Start, name_of
 from spacy_w2v.vocab.distributions import kept_counts
 from spacy_w2v.vocab.hashing import Hashing
 
 
-def asked_settings(config: PathLike | None, given: Any) -> tuple[Settings, Start | None]:
-    """The valid `given` settings over those of a config file, and the vectors to start from."""
-    values, start = (
-        (read_config(Path(config)) if config else {}) | among(ConfigSettings, given),
-        None,
-    )
+def asked_settings(
+    config: PathLike | None, given: Any
+) -> tuple[Settings, Start | None, Teaching | None]:
+    """The method's valid `given` settings over those of a config file, the vectors to start from,
+    and the teacher."""
+    values = (read_config(Path(config)) if config else {}) | among(ConfigSettings, given)
+    start = teaching = None
+    if "teacher" in values:
+        if values.get("freeze"):
+            raise InputError("With a teacher, init only lends its words. Leave out --freeze.")
+        teaching = Teaching(values)
+        values = {name: value for name, value in values.items() if name not in Teaching.OWN}
+    for name in among(TeacherSettings, values):
+        raise InputError(f"{name} needs a teacher. Name one with --teacher.")
     if "init" in values:
         start = Start(load(values["init"]))
-        name = values["init"] if isinstance(values["init"], str) else "the given vectors"
-        values = start.settings(values | {"init": name})
+        values = start.settings(values | {"init": name_of(values["init"])})
+    if values.get("positions") or teaching:
+        values = {"method": "cbow"} | values
     values = with_defaults(ConfigSettings, values).items()
     settings: Settings = {
         name: value for name, value in values if not (value is None or value is False)
     }
     METHODS[settings["method"]].check(settings)
-    return settings, start
+    return settings, start, teaching
 
 
 def planned(
@@ -67,11 +77,14 @@ def planned(
     return Job(corpus, lexicon, settings, progress, hashing, ranks)
 
 
-def announce(job: Job) -> None:
+def announce(job: Job, teaching: Teaching | None = None) -> None:
     if job.progress.is_shown:
         ranks = f"; {job.ranks} ranks train" * (job.ranks > 1)
-        note(f"{job.corpus.size:,} tokens; {len(job.counts):,} words get a vector{ranks}.")
-        note("Settings: " + " ".join(f"{name}={value}" for name, value in job.settings.items()))
+        words, settings = len(job.counts), job.settings
+        if teaching:
+            words, settings = len(teaching.lexicon.words), settings | teaching.settings
+        note(f"{job.corpus.size:,} tokens; {words:,} words get a vector{ranks}.")
+        note("Settings: " + " ".join(f"{name}={value}" for name, value in settings.items()))
 
 
 def _check_contexts(corpus: Corpus, words: int) -> None:

@@ -24,7 +24,7 @@ from spacy_w2v.settings.declarations import among, checked, declared, with_defau
 from spacy_w2v.settings.signatures import shows_settings
 from spacy_w2v.settings.training import RunSettings, TrainSettings
 from spacy_w2v.training.capacity import check_disk
-from spacy_w2v.training.checkpoints import Checkpointer
+from spacy_w2v.training.checkpoints import Checkpointer, kept_beside
 from spacy_w2v.training.corpus_source import corpus_of
 from spacy_w2v.training.devices import is_worth_a_gpu, with_backend
 from spacy_w2v.training.distributed.team import Team
@@ -32,6 +32,7 @@ from spacy_w2v.training.identity import Identity, differences, identity_of
 from spacy_w2v.training.loop import descend
 from spacy_w2v.training.plan import announce, asked_settings, planned
 from spacy_w2v.training.results import check_output, finished, save_or_rescue
+from spacy_w2v.training.teaching import Teaching
 from spacy_w2v.training.warm_start import Start
 from spacy_w2v.vectors.record import Record
 
@@ -72,7 +73,9 @@ def train(
         raise InputError("A checkpoint lies beside its output. To resume, give the output folder.")
     with ExitStack() as stack:
         shown = stack.enter_context(meter("starting", progress and leads))
-        asked, start = asked_settings(config, given)
+        asked, start, teaching = asked_settings(config, given)
+        if teaching and together:
+            raise InputError("A teacher works on one device. Run this model without torchrun.")
         chosen, team = with_backend(asked, together), Team()
         if together:
             from spacy_w2v.training.distributed.ranks import joined
@@ -87,27 +90,32 @@ def train(
             check_output(folder, [source, config, asked.get("init"), *map(given.get, INPUTS)])
             scratch = stack.enter_context(claiming(folder.path))
             checkpoints.check()
-        # Work that an earlier release began goes on with that release's words and default.
+        if teaching:
+            teaching.begin()
+        # Work that an earlier release began goes on with that release's words and defaults.
         is_old, earlier = team.gathered((checkpoints.is_old, checkpoints.earlier))[0]
-        if is_old and "sample" in earlier:
-            chosen.setdefault("sample", earlier["sample"])
+        if run["resume"] and "sample" in earlier and "decay" not in earlier:
+            has_decay = "decay" in METHODS[chosen["method"]].defaults_for(chosen)
+            chosen = {"sample": earlier["sample"]} | ({"decay": 0.0} if has_decay else {}) | chosen
         plain = is_old or bool(start and start.subwords and start.old.lexicon.plain)
         corpus = stack.enter_context(corpus_of(source, given, chosen, shown, start, scratch, plain))
+        if teaching:
+            chosen = teaching.completed(chosen, corpus)
         is_large = is_worth_a_gpu(METHODS[chosen["method"]].completed(chosen, corpus), corpus.size)
         # A run goes on with the back end that `auto` gave it.
         is_kept = asked["backend"] == "auto" and run["resume"] and "backend" in earlier
         wanted = asked | {"backend": earlier["backend"]} if is_kept else asked
-        chosen |= with_backend(wanted, together, is_large)
+        chosen |= with_backend(wanted, together, is_large) | {"dim": chosen["dim"]}
         job = replace(planned(corpus, chosen, shown, start, team.size), scratch=scratch)
         try:
-            return _trained(job, team, checkpoints, start, folder)
+            return _trained(job, team, checkpoints, start, teaching, folder)
         except BackendError as error:
             other = BACKENDS[chosen["backend"]].fallback
             if asked["backend"] != "auto" or together or other is None:
                 raise InputError(f"{error} Use --backend {other}, which is slower.") from None
             note(f"{error} Training with {other} instead, which is slower.")
             job = replace(job, settings=job.settings | {"backend": other})
-            return _trained(job, team, checkpoints, start, folder)
+            return _trained(job, team, checkpoints, start, teaching, folder)
 
 
 def _trained(
@@ -115,22 +123,25 @@ def _trained(
     team: Team,
     checkpoints: Checkpointer,
     start: Start | None,
+    teaching: Teaching | None,
     folder: OutputFolder | None,
 ) -> WordVectors:
     """The job's vectors, saved if there is a folder. To resume a finished run is to read them."""
-    identity, resumes = identity_of(job, start), checkpoints.run["resume"] and not checkpoints.found
+    identity = identity_of(job, start) | (teaching.identity if teaching else {})
+    resumes = checkpoints.run["resume"] and not checkpoints.found
     done = finished(folder.path, job.corpus, identity) if folder and resumes else None
     if (done := team.gathered(done)[0]) is not None:
         return done
-    announce(job)
+    announce(job, teaching)
     if folder:
         check_disk(job.settings, len(job.counts), folder.path)
     checkpoints.identify(identity)
     for rank, theirs in enumerate(team.gathered(identity)):
         if differing := differences(theirs, identity):
             raise InputError(f"Rank {rank} would train {differing}. Give all ranks the same.")
-    job.progress.stage(f"starting {job.settings['backend']}")
-    vectors = _fitted(job, partial(descend, job, team, checkpoints, start), identity)
+    learn = partial(_fitted, job, partial(descend, job, team, checkpoints, start), identity)
+    kept = kept_beside(folder.path, ".teacher") if folder else None
+    vectors = teaching.taught(job, learn, kept) if teaching else learn()
     vectors = start.merged(vectors) if start else vectors
     if job.lexicon.phrases and not vectors.subwords:
         rows = [*map(vectors.lexicon.find, job.lexicon.words)]
@@ -139,10 +150,13 @@ def _trained(
     if folder:
         save_or_rescue(vectors, folder)
         checkpoints.discard()
+        if teaching:
+            teaching.answers.discard()
     return vectors
 
 
 def _fitted(job: Job, descent: Descent, identity: Identity) -> WordVectors:
+    job.progress.stage(f"starting {job.settings['backend']}")
     method, started = METHODS[job.settings["method"]], time.perf_counter()
     learned = method.fit(job, descent)
     record = Record(

@@ -156,3 +156,8 @@ class Start:
             record, inputs=subwords.vectors(words) if subwords else inputs, outputs=outputs
         )
         return WordVectors(lexicon, record=record, subwords=subwords)
+
+
+def name_of(init: object) -> str:
+    """What the settings record."""
+    return init if isinstance(init, str) else "the given vectors"

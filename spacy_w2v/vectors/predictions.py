@@ -21,6 +21,8 @@ def likeliest(vectors: VectorTable, words: list[str], topn: int) -> Predictions:
     check_count("topn", topn)
     record, counts = vectors.record, vectors.counts
     loss = record.settings.get("loss") if record else None
+    for name in {"teacher", "positions"} & {*(record.settings if record else ())}:
+        raise InputError(f"The weights that predict are not kept with --{name}. Train without it.")
     if record and loss and counts is None:
         raise InputError("Predicting needs the words' counts, which the initial vectors lacked.")
     if record is None or counts is None or loss is None:

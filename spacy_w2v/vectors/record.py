@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from spacy_w2v.vectors.items import Items
 
 # What a model's second table holds: words' context vectors; the nodes of our Huffman tree, or of
-# one that is not stored; or rows whose sum over a text's words is the text's vector.
-OutputKind = Literal["contexts", "tree", "unstored tree", "summands"]
+# one that is not stored; rows whose sum over a text's words is the text's vector; or,
+# after a teacher, nothing.
+OutputKind = Literal["contexts", "tree", "unstored tree", "summands", "nothing"]
 
 
 @dataclass(frozen=True, repr=False)

@@ -30,7 +30,7 @@ class VectorTable:
     """A vector for each word.
 
     Lookup is `Lexicon.find`, and then the `subwords` if there are any. Without a `matrix`, the
-    `record` of training supplies it.
+    `record` of training supplies it. `precision` is how it is stored; in memory it is float32.
     """
 
     def __init__(
@@ -39,11 +39,12 @@ class VectorTable:
         matrix: Matrix | None = None,
         record: Record | None = None,
         subwords: Subwords | None = None,
+        precision: str = "float32",
     ) -> None:
         self.lexicon = (
             words if isinstance(words, Lexicon) else Lexicon.of([*map(checked_word, words)])
         )
-        self.record, self.subwords = record, subwords
+        self.record, self.subwords, self.precision = record, subwords, precision
         self._matrix = None if matrix is None else np.asanyarray(matrix, np.float32)
         table = record.inputs if record else self.matrix
         if table.ndim != 2 or not (table.size or subwords) or len(table) != len(self.words):
@@ -53,7 +54,7 @@ class VectorTable:
     @classmethod
     def of(cls, table: "VectorTable") -> Self:
         """The same vectors, as this class."""
-        return cls(table.lexicon, table._matrix, table.record, table.subwords)
+        return cls(table.lexicon, table._matrix, table.record, table.subwords, table.precision)
 
     def copy(self) -> Self:
         """With arrays of its own, and no trained model."""
@@ -90,12 +91,13 @@ class VectorTable:
             raise InputError("This model's second table has no word vectors. Leave use unset.")
         self.warn_of_lost_subwords(f"The {use} table")
         record = replace(self.record, settings={**self.record.settings, "use": use})
-        return type(self)(self.lexicon, record=record)
+        return type(self)(self.lexicon, record=record, precision=self.precision)
 
     def first(self, count: int) -> Self:
         """The first `count` words alone."""
         record = self.record and self.record.first(count)
-        return type(self)(self.lexicon.first(count), self.matrix[:count], record, self.subwords)
+        lexicon, matrix = self.lexicon.first(count), self.matrix[:count]
+        return type(self)(lexicon, matrix, record, self.subwords, self.precision)
 
     @property
     def keys(self) -> dict[str, int]:
@@ -163,7 +165,7 @@ class VectorTable:
         keys = [*map(self.lexicon.fold, words)]
         if self.subwords is None:
             return np.zeros((len(keys), self.dim), np.float32)
-        return self.subwords.vectors(keys) * np.array([*map(bool, keys)])[:, None]
+        return self.subwords.vectors(keys) * np.array([*map(bool, keys)], bool)[:, None]
 
     def row(self, word: Word) -> int:
         if (row := self.find(word)) is not None:

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Unpack
 
 from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
 from spacy_w2v.errors import NotInstalledError, warn
-from spacy_w2v.evaluation.datasets import Pairs, benchmarks
+from spacy_w2v.evaluation.benchmarks import benchmarks
+from spacy_w2v.evaluation.datasets import Pairs
 from spacy_w2v.evaluation.outcomes import Vocabulary
 from spacy_w2v.evaluation.scores import SIMILARITY_WORDS
 from spacy_w2v.io.frames import frame

@@ -35,12 +35,11 @@ def init(
         if {"$", '"'} & {*str(value)}:
             raise InputError(f'spaCy cannot pass on a $ or ", as in {value}. Rename it.')
         lines += f"  {name}: {json.dumps(value, ensure_ascii=False)}\n"
-    template = _template()
-    text = (template / PROJECT).read_text("utf-8").replace(NO_CORPUS, lines)
+    text = (template() / PROJECT).read_text("utf-8").replace(NO_CORPUS, lines)
     signed = f"{text}\n# ".encode()
     project = OutputFile(folder / PROJECT, force, is_signed)
     project.check()
-    for config in sorted(template.glob("configs/*.cfg")):
+    for config in sorted(template().glob("configs/*.cfg")):
         if not (copy := folder / "configs" / config.name).exists():  # the user's edits stay
             with OutputFile(copy).writing() as new:
                 new.write_bytes(config.read_bytes())
@@ -49,7 +48,7 @@ def init(
     return project.path
 
 
-def _template() -> Path:
+def template() -> Path:
     """A wheel has the project beside this file, and a clone has it at its top."""
     packaged = Path(__file__).with_name("template")
     return packaged if packaged.is_dir() else Path(__file__).parents[2]

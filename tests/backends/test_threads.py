@@ -46,6 +46,7 @@ def bits(vectors):
         {"method": "cbow", "loss": "sampled", "subwords": True, "buckets": 500},
         {"method": "cbow", "loss": "hierarchical"},
         {"method": "glove"},
+        {"positions": True},
     ],
     ids=str,
 )

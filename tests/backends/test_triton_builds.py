@@ -9,7 +9,7 @@ import pytest
 
 # The shared memory for a block (sm_86 has the least of the sm_80 family), the launches to build,
 # and their number. On older cards the widest tile stands for the rest.
-CARDS = {75: (64, "wide.*grad", 1), 80: (99, "wide.*grad", 1), 90: (227, "", 22)}
+CARDS = {75: (64, "wide.*grad", 1), 80: (99, "wide.*grad", 1), 90: (227, "", 25)}
 
 
 @pytest.mark.skipif(not find_spec("triton"), reason="Triton is not installed")

@@ -85,8 +85,11 @@ def test_the_commands_chain_and_print_only_json_on_stdout(write, tmp_path):
         (["attach", "v.txt", "blank:de", "-o", "nlp", "--lang", "fr"], "keeps its language, de"),
         (["workflow", "trian", "[{}]"], "There is no step 'trian'"),
         (["workflow", "evaluate", "[{}]"], "There are no vectors yet"),
-        (["workflow", "labelled", "[{}]"], "Name a table of labelled texts"),
-        (["workflow", "classify", "[{}]"], "has no labelled texts. Run the step `labelled`"),
+        (["workflow", "labelled", "[{}]"], "Name a table, a CoNLL file or a DocBin"),
+        (
+            ["workflow", "classify", "[{}]"],
+            "has no labelled texts and config. Run the step `labelled`",
+        ),
         (["workflow", "text8", "[{}]"], "text8.zip is missing"),
         (["workflow", "text8", "[{text8:", "a.txt}]"], "a.txt has the MD5 checksum 0cc9cd4d"),
         (["workflow", "prepare", "a.txt"], "from an earlier release"),

@@ -93,7 +93,7 @@ CALLS = {
     'Weighted terms need method="add"': lambda: V.most_similar([("a", 0.5)], method="mul"),
     "needs a list of three words or more": lambda: V.odd_one_out(["a", "b"]),
     "A word is a string or an integer id, not 1.5": lambda: V[1.5],
-    "nothing to search": lambda: V.search("a"),
+    "Name the texts to search": lambda: V.search("a"),
     "The query is a pair of words": lambda: small(method="pair-pattern").search("t0r0"),
     "The context is empty": lambda: small(epochs=1).likely_missing([]),
     "gensim's tree is not stored": lambda: small(

@@ -212,3 +212,14 @@ def test_training_and_scoring_need_no_heavy_library_and_no_second_compile(plante
         "print(len(train_tiles.stats.cache_misses), {'spacy', 'gensim', 'torch'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "0 set()\n"
+
+
+def test_decay_shrinks_rare_words_and_spares_common_ones(planted):
+    texts = [*planted.texts(), *(["rare", *text] for text in [*planted.texts()][:4])]
+    options = {"dim": 8, "epochs": 10, "min_count": 1, "sample": 0}
+    plain, decayed = (spacy_w2v.train(texts, decay=decay, **options) for decay in (0, None))
+    assert decayed.settings["decay"] == 3
+    ratios = dict(zip(plain.words, decayed.norms / plain.norms, strict=True))
+    assert ratios["rare"] < 0.6 < 0.9 < ratios["role0a"]
+    with pytest.raises(InputError, match="does not apply to subwords"):
+        spacy_w2v.train(planted, decay=1, subwords=True)

@@ -10,7 +10,6 @@ from spacy_w2v import InputError, InputWarning, WordVectors
 from spacy_w2v.host.machine import has_gpu
 from spacy_w2v.vectors import nearest
 from spacy_w2v.vocab.lexicon import Lexicon
-from spacy_w2v.vocab.tokenization import Tokenization
 
 WORDS = [f"w{n}" for n in range(700)]
 MATRIX = np.random.default_rng(0).normal(0.2, 1, (len(WORDS), 9)).astype(np.float32)
@@ -168,17 +167,3 @@ def test_padding_stands_in_for_no_word():
         "<pad>": 2,
         "c": 0,
     }
-
-
-@pytest.mark.filterwarnings("ignore::spacy_w2v.InputWarning")
-@pytest.mark.parametrize(
-    "how", [Tokenization("es"), Tokenization(whitespace=True), Tokenization("zh")]
-)
-def test_many_texts_embed_as_single_ones_do(monkeypatch, how):
-    words = ["ee. uu.", "ee.", "hola", "hola,", ",", "\n", "王", "l"]
-    vectors = WordVectors(Lexicon(words, folded=True, tokenization=how), np.eye(8))
-    texts = ["Hola, EE. UU.", "", "  hola\n\n王 ", ["hola"], "nada", "EE.", "UU. hola"]
-    singly = [vectors.embed([text])[0] for text in texts]
-    monkeypatch.setattr("spacy_w2v.embeddings.sentences.WORTH_A_CACHE", 0)
-    monkeypatch.setattr("spacy_w2v.embeddings.sentences.BATCH", 9)
-    np.testing.assert_array_equal(vectors.embed(iter(texts)), singly)

@@ -205,7 +205,7 @@ def test_subwords_and_phrases_are_variables(run, project, write):
 def test_the_baseline_has_the_same_settings(run, project, write):
     printed = run("baseline", corpus=str(write("a.txt", TEXT)), epochs=2, window=3)
     ours, theirs = (spacy_w2v.load(project / "output" / name) for name in ("vectors", "gensim"))
-    assert ours.settings | {"backend": "gensim", "device": "cpu"} == theirs.settings
+    assert ours.settings | {"backend": "gensim", "device": "cpu", "decay": 0} == theirs.settings
     assert ours.words == theirs.words
     assert "output/gensim (gensim)" in printed
     assert "\nseconds" in printed
@@ -246,7 +246,9 @@ def test_downstream_shows_what_vectors_add(run, project, write):
     write("test.jsonl", "".join(f'{{"text": "{w}", "label": "k{kinds[w]}"}}\n' for w in words[85:]))
     config = project / "configs" / "textcat.cfg"
     config.write_text(config.read_text().replace("= 20000", "= 31").replace("= 200\n", "= 30\n"))
-    printed = run("downstream", vectors="v.txt", labelled="train.csv", labelled_test="test.jsonl")
+    printed = run(
+        "downstream", vectors="v.txt", labelled="train.csv", labelled_test="test.jsonl", runs=1
+    )
     assert "306 train, 34 dev, 40 test" in printed
     without, given = (float(line.split()[2]) for line in printed.splitlines()[-2:])
     assert without < 0.8 < 0.95 < given

@@ -36,6 +36,7 @@ class Numba(Backend):
             model.first_inputs(), rule, step, model.bags, model.paths, _threads(job)
         )
         kernel.paces *= paces_of(model)
+        model.slow_offsets(kernel, step)
         return model.engine(kernel, job.corpus.streamed, max(1, BLOCKS // load), NumpyDraws)
 
     def glove(self, job: Job, vectors: Table, sampler: CountSampler) -> Engine:

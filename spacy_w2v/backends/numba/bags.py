@@ -51,7 +51,7 @@ def _spread(
 
 
 @inlined
-def _next_panel(column: int, width: int) -> tuple[int, int]:
+def next_panel(column: int, width: int) -> tuple[int, int]:
     """Where the panel that covers this column begins and ends."""
     if width < PANEL * LANES or width - column == LANES:
         return column, column + LANES
@@ -64,7 +64,7 @@ def average_windows(hidden: Table, table: Table, span: Array, windows: Array, sp
     """hidden[i] = the mean of the table's rows for the words in window i, without its own."""
     end = 0
     while end < hidden.shape[1]:
-        column, end = _next_panel(end, hidden.shape[1])
+        column, end = next_panel(end, hidden.shape[1])
         if end - column == LANES:
             _average(hidden, table, span, windows, spare, column, zeros(1))
         else:
@@ -78,7 +78,7 @@ def spread_windows(
     """slots[j] = the sum of the gradients of the windows that hold the span's word j."""
     end = 0
     while end < slots.shape[1]:
-        column, end = _next_panel(end, slots.shape[1])
+        column, end = next_panel(end, slots.shape[1])
         if end - column == LANES:
             _spread(slots, length, gradients, windows, spare, column, zeros(1))
         else:

@@ -9,7 +9,7 @@ class Plan(NamedTuple):
     """The model, a `Batch`, and where its gradients go; see `slots`."""
 
     phases: int
-    weights: Table  # the input table, then the output table
+    weights: Table  # the input table, the output table, and any weights of offsets
     paces: Array  # factors on those rows' rates
     inputs: Table  # what tiles read: the input table, or with subwords the words' means
     outputs: Table

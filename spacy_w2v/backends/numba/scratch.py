@@ -33,7 +33,7 @@ class Scratch(NamedTuple):
     # For CBOW, in dealt order.
     windows: Array  # (3, TILE) the first rows of `frame`, as integers
     products: Array  # (TILE, width) the gradient of `hidden`, in bfloat16
-    running: Table  # (span + 1, a panel) sums along the span
+    running: Table  # (rows, a panel) sums along the span
     # For the hierarchical softmax, one word at a time.
     gradient: Table  # (TILE, width) the gradient of `hidden`
     members: Array  # (TILE + 1,) the positions that it pairs with

@@ -39,7 +39,7 @@ def dealt(place: int) -> int:
 def list_slots(
     batch: tuple[Array, Array, Array, Array, Array, Array],
     cbow: bool,
-    first_rows: tuple[int, int],
+    first_rows: tuple[int, int, int, int],
     per_step: int,
     layout: Array,
     keys: Array,
@@ -47,10 +47,11 @@ def list_slots(
 ) -> int:
     """Fill in each tile's layout, each step's keys unsorted, and the bounds between those.
 
-    Returns the most slots that a step needs. `first_rows` are those of the inputs and the outputs.
+    Returns the most slots that a step needs. `first_rows` are those of the inputs, the outputs
+    and the offsets, and the one after those.
     """
     words, before, after, starts, negatives, paths = batch
-    inputs, outputs = first_rows
+    inputs, outputs, offsets, past = first_rows
     fixed = min(TOP, len(paths)) if len(paths) else negatives.shape[1]  # targets that come first
     count = slot = most = 0
     for tile in range(len(starts)):
@@ -70,6 +71,9 @@ def list_slots(
         for i in range(np.uint64(length)):
             row = inputs + words[np.uint64(first) + i]
             keys[np.uint64(count) + i] = _key(row, slot + np.int64(i))
+        for row in range(offsets, past):
+            keys[count + length] = _key(row, slot + length)
+            length += 1
         count, slot = count + length, slot + whole_blocks(length)
         for i in range(np.uint64(fixed)):
             row = np.int64(i) if len(paths) else negatives[np.uint64(tile), i]

@@ -16,7 +16,14 @@ AVERAGE, DIFFERENTIATE, APPLY, APPLY_TO_BUCKETS = range(4)
 
 @compiled(nogil=True, **OPTIONS)
 def train_tiles(
-    board: Array, own: Plan, turn: int, is_new: bool, home: int, paths: Array, s: Scratch
+    board: Array,
+    own: Plan,
+    turn: int,
+    is_new: bool,
+    home: int,
+    paths: Array,
+    offsets: Array,
+    s: Scratch,
 ) -> None:
     """`CrewKernel.work`"""
     if is_new:
@@ -36,7 +43,7 @@ def train_tiles(
                 if tile + 1 < last:
                     fetch_tile(s, plan, paths, tile + 1)
                 if tile >= first:
-                    sum_tile(s, plan, paths, tile)
+                    sum_tile(s, plan, paths, offsets, tile)
                     lone = plan.keys[plan.layout[tile, FIRST_LONE] : plan.layout[tile, LAST_LONE]]
                     apply_slots(plan, plan.rates[step], lone, s)
                 while s.queue[0]:

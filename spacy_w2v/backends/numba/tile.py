@@ -24,6 +24,7 @@ from spacy_w2v.backends.numba.blocks import (
 from spacy_w2v.backends.numba.hierarchical import top_errors, walk_paths, weigh_top
 from spacy_w2v.backends.numba.losses import logistic, normalise, share_errors
 from spacy_w2v.backends.numba.plan import Plan
+from spacy_w2v.backends.numba.positions import average_weighted, spread_weighted
 from spacy_w2v.backends.numba.rows import gather
 from spacy_w2v.backends.numba.scratch import (
     COUNT,
@@ -169,10 +170,10 @@ def fetch_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
 
 
 @pasted
-def sum_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
+def sum_tile(s: Scratch, plan: Plan, paths: Array, offsets: Array, tile: int) -> None:
     """Write a tile's gradients to its slots, and its totals to the plan.
 
-    numba compiles only the branches that apply, according to whether `paths` is None.
+    numba compiles only the branches that apply, by whether `paths` and `offsets` are None.
     """
     cbow, start = plan.cbow, plan.starts[tile]
     shared = plan.negatives.shape[1] if paths is None else TOP
@@ -182,8 +183,13 @@ def sum_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
     slots = plan.slots[plan.layout[tile, FIRST_SLOT] :]
     if cbow:
         _deal(s, plan, tile, shared, scale)
-        average_windows(s.hidden, plan.inputs, span, s.windows, s.running)
-        paired, band, back, target_slots = TILE, (0, 0), s.products, slots[whole_blocks(length) :]
+        if offsets is None:
+            average_windows(s.hidden, plan.inputs, span, s.windows, s.running)
+            target_slots = slots[whole_blocks(length) :]
+        else:
+            average_weighted(s, plan.inputs, span, offsets)
+            target_slots = slots[whole_blocks(length + len(offsets)) :]
+        paired, band, back = TILE, (0, 0), s.products
     else:
         _frame(s, plan, tile, scale, s.weights[shared:])
         gather(s.hidden, plan.inputs, own)
@@ -216,5 +222,7 @@ def sum_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
         gather(back, s.gradient, s.numbers)
     if measures:
         plan.totals[tile, 0], plan.totals[tile, 1] = loss, total(counts)
-    if cbow:
+    if offsets is not None:
+        spread_weighted(s, slots, plan.inputs, span, offsets)
+    elif cbow:
         spread_windows(slots, length, back, s.windows, s.running)

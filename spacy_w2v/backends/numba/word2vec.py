@@ -57,7 +57,7 @@ NO_BAGS = Bags(np.zeros(0, np.int64), np.zeros(0, np.int32))
 
 
 def paces_of(model: Word2Vec) -> Array:
-    """Factors on the rates of the input rows and the output rows.
+    """Factors on the rates of the rows of each table.
 
     A frequent word is slowed by the root of its frequency, as the clip does in a GPU's long steps.
     """
@@ -72,7 +72,7 @@ def paces_of(model: Word2Vec) -> Array:
         met = BUCKET_VISIT * model.bags.spread(kept, settings["buckets"])
         frequent = min(frequent, CROWDED_BUCKET * kept.sum())
         paces = np.sqrt(frequent / met.clip(min=frequent))
-    return np.concatenate([paces, outputs])
+    return np.concatenate([paces, outputs, np.ones(model.rule.offsets)])
 
 
 class NumbaKernel(CrewKernel):
@@ -94,11 +94,12 @@ class NumbaKernel(CrewKernel):
         self.every = MEASURED if step > SMALL_STEP else 1
         rows, self.dim = inputs.shape
         words = len(bags.bounds) - 1 if bags else rows
-        self.weights = aligned(rows + words, self.dim)
-        self.inputs, self.outputs = self.weights[:rows], self.weights[rows:]
-        self.inputs[:, : self.dim] = inputs
+        self.weights = aligned(rows + words + rule.offsets, self.dim)
+        self.inputs, self.outputs, self.offsets = np.split(self.weights, [rows, rows + words])
+        self.inputs[:, : self.dim], self.offsets[:, : self.dim] = inputs, 1
         self.words = aligned(words, self.dim) if bags else self.inputs
-        self.paces = np.repeat(np.array([BUCKET_ROOM if bags else 1, 1], F), [rows, words])
+        self.paces = np.ones(len(self.weights), F)
+        self.paces[:rows] = BUCKET_ROOM if bags else 1
         self.slots = aligned(0, self.dim, np.uint16)
         most = max(1, self.per_step // FEWEST_TILES)
         threads, none = min(threads, most), np.zeros(0, np.int32)
@@ -131,9 +132,12 @@ class NumbaKernel(CrewKernel):
         (tiles, shared), span = batch.negatives.shape, TILE + 2 * batch.reach
         paths = np.zeros((0, 1), np.int32) if self.paths is None else self.paths
         layout, bounds = np.empty((tiles, 5), np.int64), np.zeros(steps + 1, np.int64)
-        keys = np.empty(tiles * (shared + TOP + span * (1 + paths.shape[1])), np.int64)
+        keys = np.empty(
+            tiles * (shared + TOP + len(self.offsets) + span * (1 + paths.shape[1])), np.int64
+        )
         arrays = batch.words, batch.before, batch.after, batch.starts, batch.negatives, paths
-        first_rows = len(self.weights) if self.bags else 0, len(self.inputs)
+        past = len(self.weights)
+        first_rows = past if self.bags else 0, len(self.inputs), past - len(self.offsets), past
         needed = list_slots(arrays, self.rule.cbow, first_rows, self.per_step, layout, keys, bounds)
         seen = np.zeros(len(self.weights) + len(self.words), np.uint8)
         lone = np.empty(needed + 1, np.int64)
@@ -161,7 +165,8 @@ class NumbaKernel(CrewKernel):
     def work(self, plan: Plan, turn: int, is_new: bool, home: int) -> None:
         if not hasattr(self.local, "scratch"):
             self.local.scratch = self._scratch()
-        train_tiles(self.board, plan, turn, is_new, home, self.paths, self.local.scratch)
+        offsets = self.offsets if self.rule.positions else None
+        train_tiles(self.board, plan, turn, is_new, home, self.paths, offsets, self.local.scratch)
 
     def totals(self, plan: Plan) -> Totals:
         loss, pairings = plan.totals.sum(0).tolist()
@@ -169,10 +174,11 @@ class NumbaKernel(CrewKernel):
 
     def freeze(self, side: int, frozen: Array) -> None:
         """Keep these rows of the input (0) or output (1) table as they are."""
-        np.split(self.paces, [len(self.inputs)])[side][frozen] = 0
+        self.paces[side * len(self.inputs) :][: len(frozen)][frozen] = 0
 
     def state(self) -> list[Array]:
-        return [self.inputs[:, : self.dim], self.outputs[:, : self.dim]]
+        tables = self.inputs, self.outputs, self.offsets
+        return [table[:, : self.dim] for table in tables if len(table)]
 
     def tables(self) -> tuple[Table, Table]:
         return _unpadded(self.inputs, self.dim), _unpadded(self.outputs, self.dim)
@@ -188,7 +194,7 @@ class NumbaKernel(CrewKernel):
             reverse_spans=np.zeros((targets, 2), np.int64),
             products=aligned(TILE, width, np.uint16),
             windows=np.zeros((3, TILE), np.int64),
-            running=aligned(span + 1, PANEL * LANES),
+            running=aligned(2 * span + len(self.offsets), PANEL * LANES),
             hidden=aligned(TILE, width),
             gradient=aligned(TILE, width),
             rows=np.zeros(targets, np.int32),

@@ -55,6 +55,7 @@ class Torch(Backend):
         step = model.step(LARGEST_STEP)
         _use_threads(job, is_full or step >= SMALLEST_THREADED_STEP)
         kernel = self.kernels()[0](model.first_inputs(), model.rule, device, step, model.bags)
+        model.slow_offsets(kernel, step)
         draws, size = partial(TorchDraws, device=device), SOFTMAX_BLOCKS if is_full else None
         if not device.startswith("cuda"):
             return model.engine(kernel, job.corpus.streamed, size or CPU_BLOCKS, draws)

@@ -28,10 +28,11 @@ class SynchronousKernel(QueuingKernel):
     ) -> None:
         self.rule, self.tiling, self.clip, self.positions = rule, tiling_for(rule), CLIP, step
         self.bags = bags and Bags(*(torch.from_numpy(array).to(device) for array in bags))
-        self.sizes = len(inputs), len(bags.bounds) - 1 if bags else len(inputs)
-        # Both tables lie in one tensor, so that one launch can change both.
+        self.sizes = len(inputs), len(bags.bounds) - 1 if bags else len(inputs), rule.offsets
+        # The tables lie in one tensor, so that one launch can change them all.
         self.weights = torch.zeros(sum(self.sizes), inputs.shape[1], device=device)
-        self.inputs, self.outputs = self.weights.split(self.sizes)
+        self.inputs, self.outputs, self.offsets = self.weights.split(self.sizes)
+        self.offsets.fill_(1)
         self.inputs.copy_(torch.from_numpy(inputs))
         self.paces = self.weights.new_ones(len(self.weights))  # factors on the rows' rates
         self.paces[: len(inputs)] = BUCKET_ROOM if bags else 1
@@ -53,7 +54,7 @@ class SynchronousKernel(QueuingKernel):
         self.paces.split(self.sizes)[side].copy_(torch.from_numpy(~frozen))
 
     def state(self) -> list[Array]:
-        return [self.inputs, self.outputs]
+        return [table for table in self.weights.split(self.sizes) if len(table)]
 
     def tables(self) -> tuple[Table, Table]:
         return self.inputs.cpu().numpy(), self.outputs.cpu().numpy()

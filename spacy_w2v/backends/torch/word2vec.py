@@ -1,6 +1,7 @@
 """Skip-gram and CBOW on torch: the plain statement of the step."""
 
 import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
@@ -134,19 +135,22 @@ class TorchKernel(SynchronousKernel):
         else:
             words, bags = self.inputs, rows[0]
         sums = [self.inputs.new_zeros(len(part), dim) for part in touched]
+        offset_sums = torch.zeros_like(self.offsets)
         floats = GROUP_FLOATS.get(self.inputs.device.type, DEVICE_GROUP_FLOATS)
         size = max(1, floats // (rows[1].shape[1] * max(dim, self.tiling.tile)))
         for first in range(0, len(batch.starts), size):
             group = slice(first, min(first + size, len(batch.starts)))
             some = batch.tiles(first, size)
             hidden = torch.embedding(words, bags[group])
-            *parts, total = self._gradients(some, hidden, rows[1][group], sums[1])
+            *parts, total = self._gradients(some, hidden, rows[1][group], sums[1], offset_sums)
             totals[group] += total
             for summed, slot, part in zip(sums, slots, parts, strict=True):
                 summed.index_add_(0, slot[group].flatten(), part.flatten(0, 1))
         if self.bags:
             touched[0], sums[0] = spread(members, owners, self._clipped(sums[0]) / BUCKET_ROOM)
-        paces = self.paces.split(self.sizes)
+        *paces, offset_paces = self.paces.split(self.sizes)
+        if self.rule.positions:
+            self.offsets += self._clipped(offset_sums).mul_(rate * offset_paces[:, None])
         for table, pace, part, total in zip(tables, paces, touched, sums, strict=True):
             table.index_add_(0, part.long(), self._clipped(total).mul_(rate * pace[part, None]))
 
@@ -154,14 +158,15 @@ class TorchKernel(SynchronousKernel):
         return gradients.mul_((self.clip / gradients.norm(dim=1, keepdim=True)).clamp(max=1))
 
     def _gradients(
-        self, batch: Batch, hidden: Tensor, rows: Tensor, output_sums: Tensor
+        self, batch: Batch, vectors: Tensor, rows: Tensor, output_sums: Tensor, offset_sums: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """The ascent directions for the input vectors `hidden` and the target `rows`, each
+        """The ascent directions for the input `vectors` and the target `rows`, each
         (tiles, rows, width), and each tile's loss and positive weight."""
         members, weights, labels, mass = pairings(batch, self.rule, self.tiling)
         targets = torch.embedding(self.outputs, rows)
+        hidden = vectors
         if members is not None:
-            hidden = members / members.sum(2, keepdim=True).clamp(min=1) @ hidden
+            hidden = self._summed(members, vectors) / members.sum(2, keepdim=True).clamp(min=1)
         scores = hidden @ targets.mT
         if self.rule.loss == "softmax":
             back, loss = normaliser(hidden, mass, self.outputs, output_sums)
@@ -174,5 +179,31 @@ class TorchKernel(SynchronousKernel):
             else:
                 errors, loss = logistic(scores, weights, labels)
             back = errors @ targets
-        back = back if members is None else members.mT @ back
+        back = back if members is None else self._spread(members, vectors, back, offset_sums)
         return back, errors.mT @ hidden, torch.stack([loss, mass.sum(1)], 1)
+
+    def _by_offset(self, members: Tensor) -> Iterator[tuple[int, slice, Tensor]]:
+        """Each offset's row, its part of the span, and which positions have a context there."""
+        tile, reach = members.shape[1], (members.shape[2] - members.shape[1]) // 2
+        for first in range(2 * reach + 1):
+            present = members.diagonal(first, 1, 2)[..., None]
+            yield first - reach + self.rule.window, slice(first, first + tile), present
+
+    def _summed(self, members: Tensor, vectors: Tensor) -> Tensor:
+        if not self.rule.positions:
+            return members @ vectors
+        total = vectors.new_zeros(*members.shape[:2], vectors.shape[2])
+        for row, part, present in self._by_offset(members):
+            total.addcmul_(vectors[:, part] * present, self.offsets[row])
+        return total
+
+    def _spread(
+        self, members: Tensor, vectors: Tensor, back: Tensor, offset_sums: Tensor
+    ) -> Tensor:
+        if not self.rule.positions:
+            return members.mT @ back
+        total = torch.zeros_like(vectors)
+        for row, part, present in self._by_offset(members):
+            total[:, part].addcmul_(own := back * present, self.offsets[row])
+            offset_sums[row] += own.mul_(vectors[:, part]).sum((0, 1))
+        return total

@@ -20,7 +20,7 @@ from spacy_w2v.backends.triton.glove import TritonGlove
 from spacy_w2v.backends.triton.word2vec import TritonKernel, Variant
 from spacy_w2v.errors import BackendError
 
-ROWS, TILES, LONGEST_BAG, RATE = 256, 4, 40, 0.02
+ROWS, TILES, LONGEST_BAG, RATE, OFFSET_PACE = 256, 4, 40, 0.02, 4.0
 TOLERANCE = 0.02  # of the largest change; float16 operands account for about 0.001
 Outcome = tuple[np.ndarray, tuple[float, float]]  # the tables' change, and an update's totals
 
@@ -39,7 +39,7 @@ def sound_variant(variants: list[Variant], kernel: TritonKernel, batch: Batch) -
     def outcome(kind: Any) -> Outcome:
         small = kind(tables[0], rule, device, TILES // 2 * kernel.tiling.tile, bags)
         small.outputs.copy_(torch.from_numpy(tables[1]))
-        small.every = 1
+        small.every, small.paces[2 * ROWS :] = 1, OFFSET_PACE
         totals = small.update(batch, RATE, RATE)
         small.every = kernel.every  # so that steps without a loss are tried too
         small.update(batch, RATE, RATE)

@@ -11,6 +11,8 @@ import triton.language as tl
 
 from spacy_w2v.backends.triton.rows import add_rows, read_rows
 
+BY_OFFSET = tl.constexpr(-1)  # in place of a bag's blocks, where each offset has its own weights
+
 
 @triton.jit
 def _dot(left: tl.tensor, right: tl.tensor, total: tl.tensor = None) -> tl.tensor:
@@ -44,12 +46,31 @@ def _span(frame: tl.tuple, block: tl.tensor, SIDE: tl.constexpr) -> tl.tuple:
 
 
 @triton.jit
+def _shifted(bag: tl.tuple, offset: tl.tensor, columns: tl.tensor, WIDTH: tl.constexpr) -> tl.tuple:
+    """Each position's word at an offset, whether that is a context, and the offset's weights."""
+    own, offsets, words, left, right = bag[1], bag[4], bag[2][0], bag[2][1], bag[2][2]
+    distance = tl.zeros_like(left) + offset
+    present = (distance >= -left) & (distance <= right) & (distance != 0)
+    near = tl.load(words + tl.arange(0, own.shape[0]) + offset, present, other=0)
+    return near, present, tl.load(offsets + offset * WIDTH + columns, columns < WIDTH, other=0.0)
+
+
+@triton.jit
 def _hidden(
     bag: tl.tuple, columns: tl.tensor, BLOCKS: tl.constexpr, WIDTH: tl.constexpr
 ) -> tl.tensor:
     """Some columns of the mean of each position's bag."""
-    inputs, own, frame, counts = bag
-    if BLOCKS:
+    inputs, own, frame, counts = bag[0], bag[1], bag[2], bag[3]
+    if BLOCKS == BY_OFFSET:
+        hidden = tl.zeros((own.shape[0], columns.shape[0]), tl.float32)
+        offset = -frame[4]
+        while offset <= frame[4]:
+            near, present, weights = _shifted(bag, offset, columns, WIDTH)
+            rows = read_rows(inputs, near, columns, WIDTH).to(tl.float32)
+            hidden += tl.where(present[:, None], rows, 0.0) * weights[None, :]
+            offset += 1
+        hidden *= (1.0 / tl.maximum(counts, 1.0))[:, None]
+    elif BLOCKS:
         hidden = tl.zeros((own.shape[0], columns.shape[0]), tl.float32)
         for block in range(BLOCKS):
             span, _, window = _span(frame, block, own.shape[0])
@@ -71,8 +92,19 @@ def _add_to_bags(
     WIDTH: tl.constexpr,
 ) -> None:
     """Give each row of a position's bag the position's gradient."""
-    _, own, frame, _ = bag
-    if BLOCKS:
+    inputs, own, frame, offset_sums = bag[0], bag[1], bag[2], bag[5]
+    if BLOCKS == BY_OFFSET:
+        offset = -frame[4]
+        while offset <= frame[4]:
+            near, present, weights = _shifted(bag, offset, columns, WIDTH)
+            add_rows(sums, near, present, columns, back * weights[None, :], WIDTH)
+            products = tl.where(
+                present[:, None], back * read_rows(inputs, near, columns, WIDTH), 0.0
+            )
+            cells = offset_sums + offset * WIDTH + columns
+            tl.atomic_add(cells, tl.sum(products, 0), columns < WIDTH, sem="relaxed")
+            offset += 1
+    elif BLOCKS:
         back = back.to(tl.float16)
         for block in range(BLOCKS):
             span, used, window = _span(frame, block, own.shape[0])
@@ -90,6 +122,8 @@ def sum_gradients(
     input_sums: tl.tensor,
     outputs: tl.tensor,
     output_sums: tl.tensor,
+    offsets: tl.tensor,
+    offset_sums: tl.tensor,
     marks: tl.tensor,
     words: tl.tensor,
     before: tl.tensor,
@@ -108,6 +142,7 @@ def sum_gradients(
     TILE: tl.constexpr,
     LOSS: tl.constexpr,
     BLOCKS: tl.constexpr,
+    POSITIONS: tl.constexpr,
     SUBWORDS: tl.constexpr,
     WIDTH: tl.constexpr,
     COLUMNS: tl.constexpr,
@@ -116,7 +151,7 @@ def sum_gradients(
     """Add one part of one tile's gradients to the sums, and mark the rows that it touched.
 
     BLOCKS is 0 for skip-gram, and for CBOW the blocks in a span. The loss is worked out only to
-    MEASURE it.
+    MEASURE it. With POSITIONS, `offsets` and `offset_sums` point to the row of the offset 0.
     """
     NOISE: tl.constexpr = LOSS != "hierarchical"
     index, part, level = tl.program_id(0), tl.program_id(1), tl.program_id(2)
@@ -142,18 +177,19 @@ def sum_gradients(
     picks = lanes if LOSS == "sampled" else part * SIDE + lanes  # a softmax needs them all
     drawn = picks < shared
     noise = tl.load(negatives + index * shared + picks, drawn, other=0)
-    bag = (inputs, own, frame, counts)
+    bag = (inputs, own, frame, counts, offsets, offset_sums)
+    BAGS: tl.constexpr = BY_OFFSET if POSITIONS else BLOCKS
 
     # The first columns come last, and so are still at hand for their gradients.
     scores = tl.zeros((SIDE, SIDE), tl.float32)
     noise_scores = tl.zeros((SIDE, SIDE), tl.float32)
     for first in range(COLUMNS, WIDTH, COLUMNS):
         some = first + tl.arange(0, COLUMNS)
-        further = _hidden(bag, some, BLOCKS, WIDTH)
+        further = _hidden(bag, some, BAGS, WIDTH)
         scores = _dot(further, tl.trans(read_rows(outputs, positives, some, WIDTH)), scores)
         noise_scores = _dot(further, tl.trans(read_rows(outputs, noise, some, WIDTH)), noise_scores)
     columns = tl.arange(0, COLUMNS)
-    hidden = _hidden(bag, columns, BLOCKS, WIDTH)
+    hidden = _hidden(bag, columns, BAGS, WIDTH)
     targets = read_rows(outputs, positives, columns, WIDTH)
     noise_targets = read_rows(outputs, noise, columns, WIDTH)
     scores = _dot(hidden, tl.trans(targets), scores)
@@ -183,19 +219,19 @@ def sum_gradients(
     back = _dot(errors, targets)
     if NOISE:
         back = _dot(noise_errors, noise_targets, back)
-    _add_to_bags(input_sums, bag, live, columns, back, BLOCKS, WIDTH)
+    _add_to_bags(input_sums, bag, live, columns, back, BAGS, WIDTH)
     for first in range(COLUMNS, WIDTH, COLUMNS):
         some = first + columns
         back = _dot(errors, read_rows(outputs, positives, some, WIDTH))
         if NOISE:
             back = _dot(noise_errors, read_rows(outputs, noise, some, WIDTH), back)
-        _add_to_bags(input_sums, bag, live, some, back, BLOCKS, WIDTH)
+        _add_to_bags(input_sums, bag, live, some, back, BAGS, WIDTH)
     add_rows(output_sums, positives, paired, columns, _dot(tl.trans(errors), hidden), WIDTH)
     if NOISE:
         add_rows(output_sums, noise, drawn, columns, _dot(tl.trans(noise_errors), hidden), WIDTH)
     for first in range(COLUMNS, WIDTH, COLUMNS):
         some = first + columns
-        further = _hidden(bag, some, BLOCKS, WIDTH)
+        further = _hidden(bag, some, BAGS, WIDTH)
         add_rows(output_sums, positives, paired, some, _dot(tl.trans(errors), further), WIDTH)
         if NOISE:
             add_rows(output_sums, noise, drawn, some, _dot(tl.trans(noise_errors), further), WIDTH)

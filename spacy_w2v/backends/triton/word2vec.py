@@ -58,7 +58,10 @@ class TritonKernel(SynchronousKernel):
         self.sums = self.weights.new_zeros(rows, self.width)
         self.operands, self.copied = torch.zeros_like(self.sums, dtype=torch.float16), -1
         parts = self.operands.split(self.sizes), self.sums.split(self.sizes)
-        self.input_side, self.output_side = map(Side, *parts)
+        self.input_side, self.output_side, offsets = map(Side, *parts)
+        self.middle = (
+            Side(*(part[rule.window :] for part in offsets)) if rule.positions else self.input_side
+        )
         self.words = Side(*map(torch.zeros_like, self.output_side)) if bags else self.input_side
         self.touched = Touched(rows, place)
         self.touched_words = Touched(self.sizes[1], place) if bags else self.touched
@@ -77,6 +80,8 @@ class TritonKernel(SynchronousKernel):
         self.steps += 1
 
     def launch(self, batch: Batch, rate: float, totals: torch.Tensor, measures: bool) -> None:
+        if self.rule.positions:
+            self.touched.marks[sum(self.sizes[:2]) : len(self.weights)] = 1
         run(self.launches(batch, rate, totals, measures))
 
     def launches(
@@ -99,15 +104,15 @@ class TritonKernel(SynchronousKernel):
         parts = max(shared // SIDE, 1 if rule.cbow else blocks)
         levels = 1 if batch.paths is None else batch.paths.shape[1]
         arguments = (
-            *(*self.words, *self.output_side, self.touched.marks),
+            *(*self.words, *self.output_side, *self.middle, self.touched.marks),
             *(batch.words, batch.before, batch.after, batch.starts),
             # Any tensor of the right type stands in for one that the loss never reads.
             batch.negatives if shared else batch.words,
             self.touched.rows if batch.paths is None else batch.paths,
             self.paces if batch.log_noise is None else batch.log_noise,
             *(totals, self.sizes[0], batch.reach, shared, rule.negative / max(shared, 1)),
-            *(rule.taper, measures, tile, rule.loss, blocks * rule.cbow, bool(self.bags)),
-            *(self.width, min(self.variant.columns, self.columns), SIDE),
+            *(rule.taper, measures, tile, rule.loss, blocks * rule.cbow, rule.positions),
+            *(bool(self.bags), self.width, min(self.variant.columns, self.columns), SIDE),
         )
         return Launch(sum_gradients, (tiles, parts, levels), arguments, self.variant.warps)
 

@@ -69,6 +69,9 @@ class Rules:
             for cut in range(1, len(tokens)):
                 left, right = "".join(tokens[:cut]), "".join(tokens[cut:])
                 self.halves[left[-1] + right[0]].add((left, right))
+        self.joining: dict[str, str] = {}  # by a chunk's first character, those last ones
+        for last, first in map(tuple, self.halves):
+            self.joining[first] = self.joining.get(first, "") + last
 
     def joins(self, first: str, second: str) -> bool:
         """Whether a special case might match from the end of one chunk into the next."""

@@ -94,6 +94,9 @@ class Ranks(Team):
             side.add(rows, sums)
         self.travelling = []
 
+    def scale(self, tables: list[Array], factors: Array) -> None:
+        super().scale([*tables, *(side.agreed for side in self.sides)], factors)
+
     def undo(self) -> None:
         self.travelling = []
         for side in self.sides:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from spacy_w2v.backends.batch import Array
+from spacy_w2v.backends.engine import like
 
 
 class Team:
@@ -28,3 +29,8 @@ class Team:
 
     def undo(self) -> None:
         """Drop all changes that have not been merged and taken in."""
+
+    def scale(self, tables: list[Array], factors: Array) -> None:
+        """Multiply each of the tables' rows by its factor, once all changes are settled."""
+        for table in tables:
+            table *= like(table, factors)

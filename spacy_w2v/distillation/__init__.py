@@ -1,0 +1,1 @@
+"""Distilling a sentence-transformer into the table."""

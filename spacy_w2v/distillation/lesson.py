@@ -1,0 +1,57 @@
+"""What the teacher is asked: each word alone, and a sample of the corpus's sentences."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from spacy_w2v.corpus.store import Corpus
+from spacy_w2v.distillation.answers import Answers
+from spacy_w2v.distillation.sentences import as_text, sample_sentences
+from spacy_w2v.distillation.table import COMMON_WORDS, Lesson
+from spacy_w2v.errors import InputError, warn
+from spacy_w2v.io.progress import Meter
+from spacy_w2v.vectors.matrix import Matrix, lengths
+from spacy_w2v.vocab.lexicon import Lexicon
+
+# A tokenizer drops the first of these, and makes its unknown token of the second unless it reads
+# bytes. A word that is as near to either as this share of the words' spread was not read.
+UNREADABLE, NEAR = ["\u200b", "\U00013000"], 0.05
+MUCH_UNREAD = 0.05  # of the tokens
+
+
+def lesson_from(
+    answers: Answers, corpus: Corpus, lexicon: Lexicon, texts: int, seed: int, progress: Meter
+) -> Lesson:
+    """The `lexicon` has the corpus's commonest words, and may have others after them."""
+    progress.stage("choosing sentences")
+    names = corpus.lexicon().words
+    sentences = sample_sentences(corpus, names, texts, seed)
+    asked = [*lexicon.words, *(as_text(sentence, names) for sentence in sentences)]
+    words, targets = np.split(answers.to(asked, progress), [len(lexicon.words)])
+    _blank_unread(words, answers, lexicon)
+    tokens = np.concatenate([np.zeros(0, np.int32), *sentences])
+    distinct, places = np.unique(tokens, return_inverse=True)
+    rows = np.array([lexicon.keys.get(names[token], -1) for token in distinct.tolist()], int)[
+        places
+    ]
+    owners = np.repeat(np.arange(len(sentences)), [*map(len, sentences)])
+    cells = owners[rows >= 0], rows[rows >= 0]
+    bags = csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(targets), len(words)))
+    is_useful = (np.diff(bags.indptr) > 0) & targets.any(1)
+    return Lesson(words, targets[is_useful], bags[is_useful])
+
+
+def _blank_unread(words: Matrix, answers: Answers, lexicon: Lexicon) -> None:
+    """Or all such words would be synonyms."""
+    common, teacher = words[:COMMON_WORDS], answers.teacher
+    spread = np.linalg.norm(common - common.mean(0), axis=1).mean()
+    for blank in teacher.embed(UNREADABLE):
+        words[np.linalg.norm(words - blank, axis=1) <= NEAR * spread] = 0
+    is_unread = ~words.any(1)
+    remedy = "Choose a teacher that knows this language, such as a multilingual one."
+    if is_unread.all() or spread < 1e-5 * lengths(common).max():
+        raise InputError(f"{teacher.name} cannot tell these words apart. {remedy}")
+    if (share := np.average(is_unread, weights=lexicon.counts)) > MUCH_UNREAD:
+        warn(
+            f"{teacher.name} cannot read {share:.0%} of the tokens, such as "
+            f"{lexicon.words[is_unread.argmax()]!r}, so those rest on the corpus alone. {remedy}"
+        )
