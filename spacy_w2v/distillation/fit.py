@@ -1,20 +1,23 @@
 """Fitting words' rows so that each sentence's sum points where the teacher's vector for it does.
 
-A word's row is its weight times its direction. First one linear map, and one small network for the
-weights, are fitted for all words at once, which carries over to words that no sampled sentence has.
+A word's row is its weight times its direction. First one small network gives every word's row from
+its features, which carries over to words that no sampled sentence has.
 Then each word's direction gets a correction of its own, by ridge regression.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cosine_similarity, normalize
+from torch.nn.functional import cosine_similarity, gelu, normalize
 
 from spacy_w2v.distillation.least_squares import Sums, ridge
+from spacy_w2v.vectors.matrix import parts
 
-BATCH, PASSES, MOST_STEPS, HIDDEN = 512, 2, 1000, 64
+BATCH, PASSES, MOST_STEPS, HIDDEN = 512, 3, 1000, 384
+GAIN = 8  # brings the values of a unit vector nearer to 1
 MAP_RATE, NETWORK_RATE, OWN_RATE = 2e-3, 3e-3, 2e-2
 PENALTY, RIDGE_STEPS = 1.0, 8
 SIF_A = 1e-3
@@ -24,7 +27,8 @@ FLATTENING = 0.7
 
 
 class Student(nn.Module):
-    """`features` start with the teacher's vector for the word alone, and `shares` are of text."""
+    """`features` start with the teacher's vector for the word alone, and `shares` are of text.
+    Untrained, it gives that vector and the root of SIF's weight."""
 
     def __init__(self, features: Tensor, shares: Tensor, width: int, seed: int) -> None:
         super().__init__()
@@ -34,17 +38,14 @@ class Student(nn.Module):
         self.own = nn.Parameter(torch.zeros(len(features)))
         draw, size = torch.Generator().manual_seed(seed), features.shape[1] + 1
         self.hidden = nn.Parameter((torch.rand(size, HIDDEN, generator=draw) * 2 - 1) / size**0.5)
-        self.output = nn.Parameter(torch.zeros(HIDDEN))
+        self.output = nn.Parameter(torch.zeros(HIDDEN, 1 + width))
 
-    def weights(self, words: Any) -> Tensor:
-        inputs = torch.cat([self.features[words] * 8, self.rarity[words]], 1)
-        learned = nn.functional.gelu(inputs @ self.hidden) @ self.output
-        return (self.usual[words] + self.own[words] + learned).exp()
-
-    def forward(self, bags: Any) -> Tensor:
-        words = np.unique(bags.indices)
-        weighted = self.features[words] * self.weights(words)[:, None]
-        return Sums(bags[:, words], weighted.device)(weighted) @ self.map
+    def forward(self, words: Any, summed: Callable[[Tensor], Tensor] = lambda rows: rows) -> Tensor:
+        """The words' rows, or their sums. Summing comes before the wide products."""
+        features = self.features[words]
+        hidden = gelu(torch.cat([features * GAIN, self.rarity[words]], 1) @ self.hidden)
+        weights = (self.usual[words] + self.own[words] + hidden @ self.output[:, 0] / 2).exp()[:, None]
+        return summed(features * weights) @ self.map + summed(hidden * weights) @ self.output[:, 1:] / GAIN
 
 
 def fitted(
@@ -54,12 +55,10 @@ def fitted(
     student = Student(features, shares, targets.shape[1], seed).to(features.device)
     _descend(student, bags, targets, seed)
     with torch.no_grad():
-        directions = features @ student.map
-        weights = student.weights(slice(None))
-        lengths = directions.norm(dim=1)
-        weights *= lengths.where(lengths > 0, 1)
-        weights /= weights.median()
-        directions = normalize(directions)
+        rows = torch.cat([student(part) for part in parts(len(features))])
+        rows *= features.any(1, keepdim=True)
+        weights, directions = rows.norm(dim=1), normalize(rows, out=rows)
+        weights = (weights / weights[weights > 0].median()).where(weights > 0, 1)
         if len(targets):
             directions += _corrections(directions, weights, bags, targets)
     return directions, weights**FLATTENING
@@ -77,8 +76,10 @@ def _descend(student: Student, bags: Any, targets: Tensor, seed: int) -> None:
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     for _ in range(steps):
         chosen = draw.integers(len(targets), size=BATCH)
+        words = np.unique((some := bags[chosen]).indices)
+        sums = student(words, Sums(some[:, words], targets.device))
         optimizer.zero_grad()
-        (-cosine_similarity(student(bags[chosen]), targets[chosen]).mean()).backward()
+        (-cosine_similarity(sums, targets[chosen]).mean()).backward()
         optimizer.step()
         schedule.step()
 

@@ -19,7 +19,7 @@ Settings = dict[str, Any]
 @section("Model")
 class MethodSettings(TypedDict, total=False):
     method: Annotated[MethodName, Setting("skipgram")]
-    """The model. Default: skipgram."""
+    """The model. Default: skipgram, or with positions or a teacher, cbow with positions."""
 
 
 @section("Model")
@@ -27,7 +27,7 @@ class ModelSettings(TypedDict, total=False):
     loss: Annotated[Loss | None, Setting()]
     """The objective of skip-gram and CBOW. Default: negative."""
     dim: Annotated[int | None, Setting(100, least=1, most=1024)]
-    """The width of the vectors. Default: 100."""
+    """The width of the vectors. Default: 100, or 256 with a teacher."""
     window: Annotated[int | None, Setting(least=1, most=1000)]
     """The largest radius of a word's context. Default: 6, or the method's own."""
     positions: Annotated[bool, Setting(False)]
@@ -84,7 +84,7 @@ class TeacherSettings(TypedDict, total=False):
     teacher_texts: Annotated[int | None, Setting(least=0, most=10_000_000)]
     """The most sentences of the corpus that the table is fitted to. Default: 80000."""
     teacher_share: Annotated[float | None, Setting(least=0, most=1)]
-    """The teacher's share of each vector; the corpus has the rest. Default: 0.6."""
+    """The teacher's share of each vector; the corpus has the rest. Default: 0.7."""
     teacher_prompt: Annotated[str | None, Setting()]
     """What the teacher reads before each text, such as "query: ". Default: the model's own."""
 

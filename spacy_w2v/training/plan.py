@@ -39,8 +39,8 @@ def asked_settings(
     if "init" in values:
         start = Start(load(values["init"]))
         values = start.settings(values | {"init": name_of(values["init"])})
-    if values.get("positions") or teaching:
-        values = {"method": "cbow"} | values
+    if (values.get("positions") or teaching) and "method" not in values:
+        values = {"method": "cbow", "positions": values.get("backend") != "gensim"} | values
     values = with_defaults(ConfigSettings, values).items()
     settings: Settings = {
         name: value for name, value in values if not (value is None or value is False)
