@@ -11,6 +11,9 @@ _HOMES = {
     "InputWarning": "errors",
     "WordNet": "wordnet.comparison",
     "WordVectors": "embeddings.word_vectors",
+    "align": "comparison.alignment",
+    "axis": "comparison.associations",
+    "change": "comparison.change",
     "check": "pipeline.coverage",
     "compare": "evaluation.scores",
     "convert": "embeddings.load",
@@ -22,6 +25,7 @@ _HOMES = {
     "plot": "report.plots",
     "prepare": "corpus.prepare",
     "train": "training.train",
+    "weat": "comparison.associations",
     "write_report": "report.page",
 }
 __all__ = [
@@ -29,6 +33,9 @@ __all__ = [
     "InputWarning",
     "WordNet",
     "WordVectors",
+    "align",
+    "axis",
+    "change",
     "check",
     "compare",
     "convert",
@@ -40,10 +47,14 @@ __all__ = [
     "plot",
     "prepare",
     "train",
+    "weat",
     "write_report",
 ]
 
 if TYPE_CHECKING:
+    from spacy_w2v.comparison.alignment import align
+    from spacy_w2v.comparison.associations import axis, weat
+    from spacy_w2v.comparison.change import change
     from spacy_w2v.corpus.prepare import prepare
     from spacy_w2v.embeddings.load import convert, load
     from spacy_w2v.embeddings.word_vectors import WordVectors

@@ -7,7 +7,16 @@ from typing import Any
 
 import typer
 
-from spacy_w2v.cli import pipelines, project, queries, reports, scores, training, transforms
+from spacy_w2v.cli import (
+    comparisons,
+    pipelines,
+    project,
+    queries,
+    reports,
+    scores,
+    training,
+    transforms,
+)
 from spacy_w2v.cli.command import add_command
 
 COMMANDS: list[Callable[..., Any]] = [
@@ -16,6 +25,7 @@ COMMANDS: list[Callable[..., Any]] = [
     *(transforms.convert, transforms.center, transforms.prune, transforms.retrofit),
     *(queries.neighbors, queries.analogy, queries.similarity, queries.odd_one_out),
     *(queries.embed, queries.predict, queries.search),
+    *(comparisons.align, comparisons.change, comparisons.axis, comparisons.weat),
     *(scores.evaluate, scores.wordnet, reports.plot, reports.report),
     project.workflow,
 ]

@@ -1,6 +1,6 @@
 """Arguments and options that several commands have."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,6 +17,7 @@ def option(help: str, *flags: str, subject: str | None = None, **details: Any) -
 WHAT = "A GloVe or word2vec file, a folder that train wrote, or a spaCy pipeline."
 Vectors = Annotated[str, typer.Argument(help=WHAT)]
 Several = Annotated[list[str], typer.Argument(help=WHAT)]
+Pairs = list[str] | None  # each as A:B
 Top = Annotated[int, option("How many words to list.", "--topn", "-n", min=1)]
 Device = Annotated[str | None, option("If unset, a GPU for work that repays it.")]
 WordNetPath = Annotated[
@@ -45,3 +46,9 @@ def reading_text() -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(str(error).replace("--encoding", "--text-encoding")) from None
+
+
+def halves(text: str, words: Container[str]) -> Any:
+    """Words may hold colons themselves."""
+    ways = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
+    return max(ways, key=lambda way: sum(word in words for word in way), default=text)

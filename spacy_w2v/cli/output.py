@@ -10,6 +10,8 @@ import typer
 from spacy_w2v.io.display import as_text, shown
 from spacy_w2v.report.tables import Table
 
+Scored = list[tuple[str, float]]
+
 
 def print_json(value: Any) -> None:
     typer.echo(json.dumps(value, indent=2, default=asdict))
@@ -32,13 +34,26 @@ def print_tables(tables: list[Table]) -> None:
         print_table(table.rows)
 
 
-def print_neighbors(title: str, neighbors: list[tuple[str, float]]) -> None:
+def print_neighbors(title: str, neighbors: Scored, recurs: dict[str, float] | None = None) -> None:
     typer.echo(title)
-    print_table([["", shown(word), f"{score:.3f}"] for word, score in neighbors])
+    print_table(
+        [
+            [
+                "",
+                shown(word),
+                f"{score:.3f}",
+                f"in {recurs[word]:.0%} of replicates" if recurs else "",
+            ]
+            for word, score in neighbors
+        ]
+    )
 
 
-def neighbors_json(neighbors: list[tuple[str, float]]) -> list[dict[str, Any]]:
-    return [{"word": word, "similarity": score} for word, score in neighbors]
+def neighbors_json(neighbors: Scored, recurs: dict[str, float] | None = None) -> list[Any]:
+    return [
+        {"word": word, "similarity": score} | ({"recurs": recurs[word]} if recurs else {})
+        for word, score in neighbors
+    ]
 
 
 def print_written(

@@ -99,11 +99,18 @@ def neighbors(
     except InputError as error:
         number = error.index is not None and lines.get([*asked][error.index])
         raise InputError(f"{queries}, line {number}: {error}") if number else error from None
+    # A raw vector means nothing in a replicate's space.
+    shares = [
+        table.recurrence(query, topn, method=method)
+        if table.replicates and isinstance(query, str)
+        else {}
+        for query in asked.values()
+    ]
     if as_json:
-        print_json(dict(zip(asked, map(neighbors_json, answers), strict=True)))
+        print_json(dict(zip(asked, map(neighbors_json, answers, shares), strict=True)))
         return
-    for query, found in zip(asked, answers, strict=True):
-        print_neighbors(f"Neighbours of {shown(query)}:", found)
+    for query, found, recurs in zip(asked, answers, shares, strict=True):
+        print_neighbors(f"Neighbours of {shown(query)}:", found, recurs)
 
 
 def _numbers(text: str) -> list[float]:
@@ -134,9 +141,11 @@ def analogy(
 def similarity(
     vectors: Vectors, a: str, b: str, as_json: Json = False, **settings: Unpack[LoadSettings]
 ) -> None:
-    """The cosine of two words."""
-    cosine = spacy_w2v.load(vectors, **settings).similarity(a, b)
-    print_result(as_json, "{similarity:.3f}", similarity=cosine)
+    """The cosine of two words, with its 95% interval if the vectors have replicates."""
+    table = spacy_w2v.load(vectors, **settings)
+    facts = vars(cosine := table.estimate(lambda one: one.similarity(a, b), bound=1))
+    interval = {name: facts[name] for name in ("low", "high", "replicates") if table.replicates}
+    print_result(as_json, str(cosine), similarity=cosine.value, **interval)
 
 
 def odd_one_out(

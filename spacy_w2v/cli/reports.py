@@ -1,6 +1,6 @@
 """Commands that draw vectors: plot and report."""
 
-from collections.abc import Container
+from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 import typer
@@ -16,17 +16,12 @@ from spacy_w2v.cli.options import (
     Top,
     Vectors,
     WordNetPath,
+    halves,
 )
 from spacy_w2v.cli.output import print_result
 from spacy_w2v.cli.scores import ScoringOptions, sets_and_scoring
 from spacy_w2v.io.outputs import OutputFile, check_not_input, is_signed
 from spacy_w2v.settings.loading import LoadSettings
-
-
-def _halves(text: str, words: Container[str]) -> Any:
-    """Words may hold colons themselves."""
-    ways = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
-    return max(ways, key=lambda way: sum(word in words for word in way), default=text)
 
 
 def plot(
@@ -40,6 +35,13 @@ def plot(
     pair: Annotated[
         list[str] | None, typer.Option(metavar="A:B", help="Draw an arrow from A to B.")
     ] = None,
+    axis: Annotated[
+        bool, typer.Option("--axis", help="Place the words on the axis that the pairs give.")
+    ] = False,
+    beside: Annotated[
+        str | None,
+        typer.Option(metavar="VECTORS", help="Draw the same in these aligned vectors too."),
+    ] = None,
     method: Annotated[
         Any, typer.Option(parser=str, metavar="pca|tsne", help="The projection.")
     ] = "pca",
@@ -52,7 +54,7 @@ def plot(
     """Draw words or the loss curve as PNG or SVG. With no words, the commonest are drawn."""
     from spacy_w2v.report.pictures import picture_file
 
-    check_not_input(output, vectors, settings.get("vocabulary"))
+    check_not_input(output, vectors, beside, settings.get("vocabulary"))
     picture_file(output, force)
     table = spacy_w2v.load(vectors, **settings)
     spacy_w2v.plot(
@@ -61,7 +63,10 @@ def plot(
         words or (),
         around=around or (),
         topn=topn,
-        pairs=[_halves(text, table) for text in pair or ()],
+        pairs=[halves(text, table) for text in pair or ()],
+        axis=axis,
+        beside=spacy_w2v.load(beside) if beside else None,
+        names=(Path(vectors).name, Path(beside or "").name),
         method=method,
         loss=loss,
         title=title,

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from spacy_w2v.formats.destination import Destination
 
 
-def _opened(
+def opened(
     vectors: str, output: Path, settings: ConvertSettings, *inputs: Path | None
 ) -> tuple["WordVectors", "Destination"]:
     """The destination is checked before the vectors are read."""
@@ -67,7 +67,7 @@ def center(
     **settings: Unpack[ConvertSettings],
 ) -> None:
     """Subtract the mean vector, and remove the top principal components."""
-    table, destination = _opened(vectors, output, settings)
+    table, destination = opened(vectors, output, settings)
     print_written(as_json, **vars(destination.write(table.centered(components))))
 
 
@@ -82,7 +82,7 @@ def prune(
     **settings: Unpack[ConvertSettings],
 ) -> None:
     """Keep the commonest rows, and give every other word the nearest of them."""
-    table, destination = _opened(vectors, output, settings, counts)
+    table, destination = opened(vectors, output, settings, counts)
     pruned, cost = table.pruned(rows, counts=counted(table, counts, text_encoding), device=device)
     scores = _before_and_after(table, pruned)
     print_written(as_json, **vars(destination.write(pruned)), cost=cost, scores=scores)
@@ -106,7 +106,7 @@ def retrofit(
     **settings: Unpack[ConvertSettings],
 ) -> None:
     """Pull vectors toward their synonyms in WordNet, and report the change."""
-    table, destination = _opened(vectors, output, settings)
+    table, destination = opened(vectors, output, settings)
     fitted, change = spacy_w2v.WordNet(path).retrofit(table, rounds)
     scores = _before_and_after(table, fitted)
     print_written(as_json, **vars(destination.write(fitted)), change=change, scores=scores)

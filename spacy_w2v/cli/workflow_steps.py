@@ -113,7 +113,7 @@ def train_gensim(run: Run) -> None:
     for name in filter(settings.get, ("subwords", "init", "positions", "teacher")):
         raise InputError(f"The gensim baseline has no {name}. Leave it unset.")
     run.check_from_corpus("Run the step `train` first.")
-    settings |= {"backend": "gensim", "device": "cpu", "decay": None} | run.of(
+    settings |= {"backend": "gensim", "device": "cpu", "decay": None, "replicates": None} | run.of(
         ["resume", "checkpoint_every"]
     )
     _train(run, run.output / "gensim", None, settings)
@@ -126,7 +126,9 @@ def compare(run: Run) -> None:
     models = {path: spacy_w2v.load(path) for path in (run.trained(), run.output / "gensim")}
     records = [model.record for model in models.values() if model.record]
     runs = [
-        record.identity | {"backend": "auto", "decay": 0} for record in records if record.identity
+        record.identity | {"backend": "auto", "decay": 0, "replicates": 0, "groups": 0}
+        for record in records
+        if record.identity
     ]
     if runs[1:] and differences(*runs):
         raise InputError("The two differ in text or settings. Run the workflow `baseline`.")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from spacy_w2v.corpus.phrases.merger import listed, merge_phrases, unseen
 from spacy_w2v.corpus.readers.sources import TextSource, chosen_source, open_source
-from spacy_w2v.corpus.store import END, PHRASE_WORDS, TOKEN, TOKENS, Corpus
+from spacy_w2v.corpus.store import END, GROUP_NAMES, GROUPS, PHRASE_WORDS, TOKEN, TOKENS, Corpus
 from spacy_w2v.corpus.token_file import TokenFile, Tokens
 from spacy_w2v.corpus.tokenizer.batches import batches, pieces
 from spacy_w2v.corpus.tokenizer.encoder import Encoder
@@ -25,7 +25,13 @@ from spacy_w2v.io.manifests import CORPUS
 from spacy_w2v.io.outputs import OutputFolder, check_not_input
 from spacy_w2v.io.progress import Meter, meter
 from spacy_w2v.settings.signatures import shows_settings
-from spacy_w2v.settings.text import TextSettings, has_phrases, is_annotated, text_settings
+from spacy_w2v.settings.text import (
+    TextSettings,
+    group_fields,
+    has_phrases,
+    is_annotated,
+    text_settings,
+)
 from spacy_w2v.vocab.lexicon import Lexicon
 
 FAST_BATCH, SLOW_BATCH = 1_000_000, 50_000  # characters
@@ -86,7 +92,8 @@ def write_corpus(
     )
 
     with output.writing() as (folder, manifest), (folder / TOKENS).open("w+b") as stream:
-        results, file = encode_all(work, encoder, settings["workers"] or cores()), TokenFile(stream)
+        results = encode_all(work, encoder, settings["workers"] or cores())
+        file = TokenFile(stream, keeps_track=bool(texts.groups))
         progress.count("prepare")
         with closing(results):
             for encoded in results:
@@ -107,6 +114,10 @@ def write_corpus(
         manifest.update(tokens=file.size - file.texts, texts=file.texts, phrases=len(phrases))
         manifest.update(replace(lexicon, phrases=tuple(phrases)).write(folder))
         manifest["options"] = {name: value for name, value in settings.items() if name in RECORDED}
+        if groups := texts.groups:
+            manifest["group"] = group_fields(settings)
+            (folder / GROUP_NAMES).write_text(json.dumps([*groups.names]))
+            np.save(folder / GROUPS, file.of_kept_texts(np.array(groups.numbers, TOKEN)))
         if phrases:
             (folder / PHRASE_WORDS).write_text(json.dumps(vocabulary.phrase_words(rows)))
     if isinstance(phrase_list, str) and (lacking := unseen(given, phrases, vocabulary)):

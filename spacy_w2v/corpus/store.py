@@ -21,9 +21,10 @@ from spacy_w2v.vocab.lexicon import Lexicon
 
 TOKENS = "tokens.bin"
 PHRASE_WORDS = "phrase_words.json"  # each spelling seen within a phrase, and its commonest phrase
+GROUP_NAMES, GROUPS = "groups.json", "groups.npy"
 TOKEN = np.dtype("<i4")
 END = -1
-BLOCK = 4096
+BLOCK, BLOCKS_AT_ONCE = 4096, 256
 
 
 class Runs:
@@ -115,6 +116,21 @@ class Corpus:
                 forms = (form for form in (key, spelling) if form not in lexicon.keys)
                 spellings |= dict.fromkeys(forms, rows[place] if row is None else row)
         return replace(lexicon, spellings=spellings | lexicon.spellings)
+
+    def groups(self) -> tuple[list[list[str]], NDArray[np.int32]]:
+        """Each group's name, as its fields' values, and each text's group. Without groups there are
+        no names, and each text has a number of its own."""
+        if GROUPS not in self.manifest["files"]:
+            return [], np.arange(self.manifest["texts"], dtype=TOKEN)
+        return json.loads((self.path / GROUP_NAMES).read_bytes()), np.load(self.path / GROUPS)
+
+    def bounds(self) -> NDArray[np.int64]:
+        """Text i and its END lie between the places i and i + 1 among the tokens."""
+        firsts = range(0, len(self.blocks), BLOCKS_AT_ONCE)
+        ends = [
+            np.flatnonzero(self.blocks[n : n + BLOCKS_AT_ONCE] == END) + n * BLOCK for n in firsts
+        ]
+        return np.concatenate([[-1], *ends])[: self.manifest["texts"] + 1] + 1
 
     def texts(self) -> Iterator[list[str]]:
         """Each text as its words."""

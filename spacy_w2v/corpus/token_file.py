@@ -16,13 +16,17 @@ Tokens = NDArray[np.int32]
 class TokenFile:
     """Holds no empty text."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], keeps_track: bool = False) -> None:
         self.file = file
+        # For each pass, which of the texts that it was given were not empty.
+        self.passes: list[bytearray] | None = [bytearray()] if keeps_track else None
         self.size = self.texts = 0  # the size counts each END
         self._last = END
 
     def append(self, tokens: Tokens) -> None:
         previous = np.concatenate([[self._last], tokens])
+        if self.passes:
+            self.passes[-1] += (previous[:-1][tokens == END] != END).tobytes()
         tokens = tokens[(tokens != END) | (previous[:-1] != END)]
         self.file.seek(self.size * TOKEN.itemsize)
         self.file.write(tokens.astype(TOKEN).tobytes())
@@ -45,10 +49,18 @@ class TokenFile:
         """`change` gives what replaces the start of a part, and how many tokens that start has."""
         first, last = 0, self.size
         self.size, self.texts, self._last = 0, 0, END
+        if self.passes:
+            self.passes.append(bytearray())
         while first < last:
             tokens, used = change(self._read(first, last, ahead))
             self.append(tokens)
             first += used
+
+    def of_kept_texts(self, values: Tokens) -> Tokens:
+        """From a value for each text that was appended, those of the texts that are left."""
+        for kept in self.passes or ():
+            values = values[np.frombuffer(kept, bool)]
+        return values
 
     def finish(self) -> None:
         """Pad to whole blocks."""

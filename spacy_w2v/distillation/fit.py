@@ -44,8 +44,13 @@ class Student(nn.Module):
         """The words' rows, or their sums. Summing comes before the wide products."""
         features = self.features[words]
         hidden = gelu(torch.cat([features * GAIN, self.rarity[words]], 1) @ self.hidden)
-        weights = (self.usual[words] + self.own[words] + hidden @ self.output[:, 0] / 2).exp()[:, None]
-        return summed(features * weights) @ self.map + summed(hidden * weights) @ self.output[:, 1:] / GAIN
+        weights = (self.usual[words] + self.own[words] + hidden @ self.output[:, 0] / 2).exp()[
+            :, None
+        ]
+        return (
+            summed(features * weights) @ self.map
+            + summed(hidden * weights) @ self.output[:, 1:] / GAIN
+        )
 
 
 def fitted(

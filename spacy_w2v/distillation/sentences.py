@@ -1,6 +1,5 @@
 """The sample of a corpus's sentences that the table is fitted to."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from spacy_w2v.vectors.matrix import parts
 SHORT_TEXT, SHORT_SHARE, LONGEST_PIECE, FEWEST_TOKENS = 32, 0.75, 14, 2
 SENTENCE_ENDS = {*".!?。！？؟।"}
 BLOCKS_AT_ONCE, TOKENS_FOR_A_SENTENCE, FEWEST_RUNS = 64, 1000, 256  # bound what is read
-NO_SPACE = re.compile(r" (?=[,.;:!?)]( |$)|n?['’]\w)")
 Sentence = NDArray[np.int32]
 
 
@@ -61,8 +59,3 @@ def _spans(tokens: Sentence, sentence_ends: list[int]) -> tuple[Any, Any]:
     )
     texts = np.stack([starts, stops], 1)[is_short]
     return tuple(spans[spans[:, 1] - spans[:, 0] >= FEWEST_TOKENS] for spans in (texts, pieces))
-
-
-def as_text(sentence: Sentence, words: list[str]) -> str:
-    """A corpus keeps no white space, so this puts it where prose usually has it."""
-    return NO_SPACE.sub("", " ".join([words[token] for token in sentence.tolist()]))

@@ -87,5 +87,7 @@ def buckets_for(table: Matrix, bags: HashedRows, size: int, counts: Any, device:
     buckets: Matrix = ridge(means, targets, BUCKET_PENALTY, BUCKET_STEPS).cpu().numpy()
     # As in training, a bucket that no word has keeps a faint random row, so any word has a vector.
     unused = np.flatnonzero(~buckets.any(1))
-    buckets[unused] = np.random.default_rng(0).uniform(-1, 1, (len(unused), table.shape[1])) / table.shape[1]
+    buckets[unused] = (
+        np.random.default_rng(0).uniform(-1, 1, (len(unused), table.shape[1])) / table.shape[1]
+    )
     return buckets

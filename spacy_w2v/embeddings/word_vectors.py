@@ -1,7 +1,9 @@
 """`WordVectors`: all that users call on a table of vectors. The work is done elsewhere."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -16,12 +18,13 @@ from spacy_w2v.io.inputs import PathLike
 from spacy_w2v.settings.gensim_names import ATTRIBUTES, translation
 from spacy_w2v.settings.loading import Precision, Writable
 from spacy_w2v.vectors.components import centered
+from spacy_w2v.vectors.intervals import Estimate
 from spacy_w2v.vectors.items import Hits, Items
 from spacy_w2v.vectors.matrix import Matrix, read_only
 from spacy_w2v.vectors.predictions import Predictions, likeliest
 from spacy_w2v.vectors.pruning import PruningCost, prune
 from spacy_w2v.vectors.queries import Answers, Neighbors, answer
-from spacy_w2v.vectors.table import VectorTable, Word, checked_word
+from spacy_w2v.vectors.table import UnknownWordError, VectorTable, Word, checked_word
 from spacy_w2v.vocab.lexicon import as_word
 from spacy_w2v.vocab.tokens import words_of
 
@@ -89,6 +92,40 @@ class WordVectors(VectorTable):
     def similarity(self, first: Word, second: Word) -> float:
         """The cosine of two words."""
         return float(self.direction(first) @ self.direction(second))
+
+    @cached_property
+    def replicates(self) -> list["WordVectors"]:
+        """The vectors of each resample, if these were trained with `replicates`."""
+        tables = self.record.replicates if self.record else None
+        return [] if tables is None else [WordVectors(self.lexicon, table) for table in tables]
+
+    def estimate(
+        self, measure: Callable[["WordVectors"], float], bound: float = np.inf
+    ) -> Estimate:
+        """A figure and its 95% interval, as in `estimate(lambda v: v.similarity("a", "b"))`.
+
+        Replicates that lack a word are left out. The interval stays within `bound` of zero.
+        """
+        value, found = measure(self), []
+        for replicate in self.replicates:
+            with suppress(UnknownWordError):
+                found.append(measure(replicate))
+        return Estimate.of(value, found, bound)
+
+    def recurrence(
+        self, query: Terms, topn: int = 10, *, method: Combination = "add"
+    ) -> dict[str, float]:
+        """For each of a query's neighbours, the share of the replicates in which it is one too."""
+        if not self.replicates:
+            raise InputError("These vectors have no replicates. Train with --replicates 20.")
+        seen: Counter[str] = Counter()
+        for replicate in self.replicates:
+            with suppress(UnknownWordError):
+                seen.update(
+                    word for word, _ in replicate.most_similar(query, topn=topn, method=method)
+                )
+        neighbors = self.most_similar(query, topn=topn, method=method)
+        return {word: seen[word] / len(self.replicates) for word, _ in neighbors}
 
     def most_similar(
         self,
@@ -166,7 +203,11 @@ class WordVectors(VectorTable):
         return Embedder(self)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "embedder"}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("embedder", "replicates")
+        }
 
     def embed(
         self,

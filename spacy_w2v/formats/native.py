@@ -29,7 +29,7 @@ from spacy_w2v.vectors.table import VectorTable
 from spacy_w2v.vocab.hashing import Hashing
 from spacy_w2v.vocab.lexicon import Lexicon, read_strings, write_strings
 
-TABLES = {f"{name}.npy" for name in ("matrix", "input", "output", "buckets", "items")}
+TABLES = {f"{name}.npy" for name in ("matrix", "input", "output", "buckets", "items", "replicates")}
 RECORDED = ("settings", "losses", "tokens", "seconds", "output_kind", "identity")
 ITEMS = {items.kind: items for items in (Documents, WordPairs)}
 
@@ -71,6 +71,9 @@ def write(vectors: VectorTable, output: OutputFolder, precision: str = "float32"
             manifest["items"] = items.kind
             write_strings(folder / "items.json", items.labels)
             table("items.npy", len(items.labels), items.matrix.__getitem__)
+        if record.replicates is not None:
+            stacked = record.replicates.reshape(-1, vectors.dim)
+            table("replicates.npy", len(stacked), stacked.__getitem__)
         table("input.npy", len(vectors), record.inputs.__getitem__)
         if record.output_kind != "nothing":
             table("output.npy", len(vectors), record.outputs.__getitem__)
@@ -118,6 +121,8 @@ def read(path: Path) -> VectorTable:
         if "training" in manifest:
             more = {"singular_values": manifest.get("singular_values", []), "items": items}
             inputs, is_single = table("input.npy"), manifest["training"]["output_kind"] == "nothing"
+            if "replicates.npy" in manifest["files"]:
+                more["replicates"] = table("replicates.npy").reshape(-1, *inputs.shape)
             outputs = inputs[:, :0] if is_single else table("output.npy")
             record = Record(inputs, outputs, **manifest["training"], **more)
         lexicon = replace(Lexicon.read(path, manifest), seal=seal)

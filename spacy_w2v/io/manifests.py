@@ -100,10 +100,10 @@ class Seal:
         return Seal, (self.format, self.path, {"files": self.files})
 
 
-CORPUS = FolderFormat("corpus", version=3)
+CORPUS = FolderFormat("corpus", version=4)
 VECTORS = FolderFormat("vectors", version=4)
 CHECKPOINT = FolderFormat("checkpoint", 2, "Restore a copy, or delete it to start again")
-TEACHER_PASS = FolderFormat("teacher-pass", version=1)
+PARTS = FolderFormat("parts", version=1)
 REMAKE = f"Make it again, or if the change was meant, delete its {FOREIGN}"
 PIPELINE, PROJECTOR, CLASSIFIER = (
     FolderFormat(kind, 1, REMAKE, True) for kind in ("pipeline", "projector", "classifier")
@@ -114,7 +114,7 @@ WORKFLOW = FolderFormat("workflow", version=1)
 
 
 def is_output(path: Path) -> bool:
-    ours = (CORPUS, VECTORS, CHECKPOINT, TEACHER_PASS, WORKFLOW)
+    ours = (CORPUS, VECTORS, CHECKPOINT, PARTS, WORKFLOW)
     return any(format.holds(path) for format in ours) or (path / FOREIGN).is_file()
 
 

@@ -20,7 +20,7 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.io import atomic
 from spacy_w2v.io.manifests import RESULTS, FolderFormat, changed, described, listed_files
 
-KEPT_BESIDE = (".checkpoint", ".teacher")  # or within a volume, by a run that is under way
+KEPT_BESIDE = (".checkpoint", ".parts")  # or within a volume, by a run that is under way
 NO_CONTENTS = {".DS_Store", "lost+found", atomic.SCRATCH, *KEPT_BESIDE}
 SIGNATURE = re.compile(rb"spacy_w2v [0-9a-f]{8}")
 SIGNATURE_ROOM = 64  # bytes from the end of a file

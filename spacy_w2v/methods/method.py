@@ -12,7 +12,13 @@ from spacy_w2v.errors import InputError
 from spacy_w2v.methods.defaults import min_count_for
 from spacy_w2v.settings.declarations import declared
 from spacy_w2v.settings.registry import Registry
-from spacy_w2v.settings.training import BackendName, ConfigSettings, MethodName, Settings
+from spacy_w2v.settings.training import (
+    BackendName,
+    ConfigSettings,
+    HardwareSettings,
+    MethodName,
+    Settings,
+)
 from spacy_w2v.vectors.items import Items
 from spacy_w2v.vectors.record import OutputKind
 from spacy_w2v.vectors.subwords import Subwords
@@ -103,5 +109,5 @@ class Method:
         raise NotImplementedError
 
 
-COMMON = {"method", "dim", "min_count", "use", "seed", "backend", "device", "workers"}
+COMMON = {"method", "dim", "min_count", "use", "seed", "replicates", *declared(HardwareSettings)}
 METHODS: Registry[Method] = Registry("spacy_w2v.methods", "METHOD", MethodName)

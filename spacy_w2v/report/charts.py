@@ -18,7 +18,7 @@ CONFIG = {
     "axis": {"gridColor": "#eef1f3", "domain": False, "titleFontWeight": "normal"},
     "title": {"anchor": "start", "fontSize": 15, "subtitleColor": "#59636c"},
 }
-LONGEST_LABEL = 32
+MOST_WORDS, LONGEST_LABEL = 500, 32
 MARGIN = 50  # pixels kept clear of points
 MAP_SIZE = (920, 620)
 
@@ -38,7 +38,7 @@ def words_chart(
     axes: list[str],
     title: Spec,
     arrows: list[tuple[int, int]],
-    marked: set[int],
+    colors: list[str],
 ) -> Spec:
     """Labelled points, at one scale on both axes. The picture grows until the labels fit."""
     texts, span = list(map(label, words)), np.ptp(points, axis=0)
@@ -66,7 +66,6 @@ def words_chart(
     angles = np.arctan2(*(heads - tails).T)  # clockwise from straight up
     heads = heads - 9 * np.stack([np.sin(angles), np.cos(angles)], 1)
     ends = {"x2": {"field": "x2"}, "y2": {"field": "y2"}}
-    colors = [ORANGE if n in marked else BLUE for n in range(len(words))]
     layers = [
         ({"type": "rule", "color": GREY, "strokeWidth": 0.6}, rows(pixels[far], edges[far]), ends),
         ({"type": "rule", "color": ORANGE, "opacity": 0.5}, rows(tails, heads), ends),
@@ -104,6 +103,35 @@ def words_chart(
         "height": size[1],
         "encoding": position,
         "layer": [{"mark": mark, "data": data, "encoding": more} for mark, data, more in layers],
+        "config": CONFIG,
+    }
+
+
+def axis_chart(places: list[Any], title: Spec, axis_title: str) -> Spec:
+    """A row for each word: a dot at its score, on a line for its interval."""
+    ranked = sorted(places, key=lambda place: -place.score)
+    rows = [
+        place._asdict() | {"row": n, "word": label(place.word)} for n, place in enumerate(ranked)
+    ]
+    names = {"labelExpr": "data('words')[datum.value].word", "labelFontSize": 12, "ticks": False}
+    y = {"field": "row", "type": "ordinal", "title": None, "axis": names | {"grid": True}}
+    return {
+        "title": title,
+        "width": 560,
+        "height": {"step": 22},
+        "datasets": {"words": rows},
+        "data": {"name": "words"},
+        "layer": [
+            {"mark": {"type": "rule", "color": GREY}, "encoding": {"x": {"datum": 0}}},
+            {
+                "mark": {"type": "rule", "color": BLUE, "strokeWidth": 2, "opacity": 0.5},
+                "encoding": {"y": y, "x": _field("low", title=axis_title), "x2": {"field": "high"}},
+            },
+            {
+                "mark": {"type": "circle", "color": BLUE, "size": 60, "opacity": 1},
+                "encoding": {"y": y, "x": _field("score", title=axis_title)},
+            },
+        ],
         "config": CONFIG,
     }
 

@@ -11,12 +11,12 @@ from spacy_w2v.embeddings.word_vectors import WordVectors, require_vectors
 from spacy_w2v.errors import InputError
 from spacy_w2v.io.display import shown
 from spacy_w2v.io.inputs import PathLike
-from spacy_w2v.report.charts import Spec, label, loss_chart, words_chart
+from spacy_w2v.report.charts import BLUE, MOST_WORDS, ORANGE, Spec, label, loss_chart, words_chart
+from spacy_w2v.report.comparisons import axis_picture, spaces_picture
 from spacy_w2v.report.pictures import Picture, PictureFile, picture_file
 from spacy_w2v.report.projection import project
 from spacy_w2v.vocab.lexicon import as_word
 
-MOST_WORDS = 500
 DEFAULT_WORDS = 60
 
 
@@ -28,6 +28,9 @@ def plot(
     around: str | Iterable[str] = (),
     topn: int = 20,
     pairs: Iterable[tuple[str, str]] = (),
+    axis: bool = False,
+    beside: WordVectors | None = None,
+    names: tuple[str, str] = ("first", "second"),
     method: Literal["pca", "tsne"] = "pca",
     loss: bool = False,
     title: str | None = None,
@@ -35,6 +38,10 @@ def plot(
 ) -> Picture | PictureFile:
     """Draw `words`, the `topn` neighbours of those `around`, and `pairs` joined by arrows, by
     "pca" or "tsne"; with none of these, the commonest or first words. Or else draw the `loss`.
+
+    With `axis`, the words are placed on the direction that the pairs give, with any intervals.
+    With vectors `beside` these, which `align` has put in one space, the words `around` are drawn
+    in both, with their neighbours in each, and `names` tell the two apart.
 
     A notebook shows the result. With a `path` that ends in .png or .svg, it is written there too.
     """
@@ -53,6 +60,18 @@ def plot(
         if not vectors.losses:
             raise InputError("These vectors have no record of their loss. Use what train wrote.")
         spec = loss_chart({"": vectors.losses}) | ({"title": title} if title else {})
+    elif axis:
+        if around or beside is not None:
+            raise InputError(
+                "An axis shows the words that you name. Leave out --around and --beside."
+            )
+        spec = axis_picture(vectors, pairs, words, title)
+    elif beside is not None:
+        if words or pairs or not around:
+            raise InputError(
+                "Two spaces are drawn around a word. Give --around, and no other words."
+            )
+        spec = spaces_picture((vectors, beside), names, around, topn, method, title)
     else:
         spec = _words(vectors, words, around, topn, pairs, method, title)
     return Picture(spec) if path is None else Picture(spec).save(path, force=force)
@@ -95,4 +114,6 @@ def _words(
     subject = f"Neighbours of {', '.join(map(label, around[:5]))}" if around else "Word vectors"
     heading = {"text": shown(title) if title else subject, "subtitle": note}
     arrows = [(place(a), place(b)) for a, b in pairs if place(a) != place(b)]
-    return words_chart([*distinct.values()], points, axes, heading, arrows, {*map(place, around)})
+    marked = {*map(place, around)}
+    colors = [ORANGE if number in marked else BLUE for number in range(len(distinct))]
+    return words_chart([*distinct.values()], points, axes, heading, arrows, colors)

@@ -27,6 +27,8 @@ class ReadingSettings(TypedDict, total=False):
     """The text's format. Default: auto, by its name and its start."""
     field: Annotated[str | None, Setting()]
     """The JSON key or the table's column to read. Default: text."""
+    group: Annotated["str | Iterable[str] | None", Setting(repeats=True)]
+    """The key or column that says which texts belong together, such as book; or file."""
     paragraphs: Annotated[bool, Setting(False)]
     """A text ends at a blank line, not at every line."""
     encoding: Annotated[str, Setting("utf-8")]
@@ -83,6 +85,11 @@ def text_settings(values: Mapping[str, Any]) -> TextSettings:
         raise InputError("A phrase's threshold and count apply to --phrases. Pass that too.")
     check_encoding(settings["encoding"])
     return settings
+
+
+def group_fields(settings: Mapping[str, Any]) -> list[str]:
+    given = settings.get("group") or ()
+    return [given] if isinstance(given, str) else [*given]
 
 
 def is_annotated(settings: TextSettings) -> bool:

@@ -57,6 +57,8 @@ class LearningSettings(TypedDict, total=False):
     words. Default: 0.75."""
     seed: Annotated[int | None, Setting(0, least=0, most=2**32 - 1)]
     """The seed of all randomness. With numba it gives the same bits for any workers. Default: 0."""
+    replicates: Annotated[int | None, Setting(least=2, most=1000)]
+    """Also train on so many resamples of the texts or groups, to give results their intervals."""
     init: Annotated["PathLike | WordVectors | None", Setting(is_path=True, takes_objects=True)]
     """Vectors to start from, in any format."""
     freeze: Annotated[bool, Setting(False)]

@@ -41,7 +41,9 @@ def check_memory(settings: Settings, words: int, tokens: int, ranks: int) -> Non
 
 
 def check_disk(settings: Settings, words: int, output: Path) -> None:
-    rows = words * (3 if settings["use"] == "sum" else 2) + settings.get("buckets", 0)
+    rows = words * (
+        2 + (settings["use"] == "sum") + 2 * settings.get("replicates", 0)
+    ) + settings.get("buckets", 0)
     needed, free = 4 * settings["dim"] * rows, shutil.disk_usage(scratch_of(output)).free
     if needed > free:
         raise InputError(

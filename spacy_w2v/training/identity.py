@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from spacy_w2v.backends.job import Job
+from spacy_w2v.corpus.store import GROUPS
 from spacy_w2v.methods.method import METHODS
 from spacy_w2v.settings.declarations import among
 from spacy_w2v.settings.training import ConfigSettings
@@ -13,6 +14,7 @@ FREE = ("workers", "device", "init")  # settings that may differ
 FINGERPRINTS = {
     "corpus": "on another corpus",
     "start": "from other initial vectors",
+    "groups": "with other groups",
     "teacher": "with another teacher, or none",
     "spelling": "on a corpus that was prepared in another way",
 }
@@ -21,6 +23,8 @@ Identity = dict[str, Any]
 
 def identity_of(job: Job, start: Start | None) -> Identity:
     corpus = {"corpus": job.corpus.fingerprint, "spelling": job.corpus.spelling}
+    if "replicates" in job.settings:
+        corpus["groups"] = job.corpus.manifest["files"].get(GROUPS, {}).get("sha256")
     return corpus | {"start": start and start.fingerprint} | identifying_settings(job.settings)
 
 

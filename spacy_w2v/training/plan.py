@@ -29,6 +29,10 @@ def asked_settings(
     and the teacher."""
     values = (read_config(Path(config)) if config else {}) | among(ConfigSettings, given)
     start = teaching = None
+    if "replicates" in values and {"teacher", "init"} & {*values}:
+        raise InputError(
+            "Replicates show what the corpus alone supports. Leave out --teacher and --init."
+        )
     if "teacher" in values:
         if values.get("freeze"):
             raise InputError("With a teacher, init only lends its words. Leave out --freeze.")

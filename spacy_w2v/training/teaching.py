@@ -4,7 +4,6 @@ import time
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from spacy_w2v.embeddings.load import load
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.machine import best_gpu, free_memory
+from spacy_w2v.io.parts import Parts
 from spacy_w2v.methods.defaults import min_count_for
 from spacy_w2v.settings.declarations import declared
 from spacy_w2v.settings.training import Settings, TeacherSettings
@@ -90,11 +90,10 @@ class Teaching:
         own = {name: value for name, value in self.settings.items() if name != "init"}
         return own | {"teacher": self.teacher.fingerprint, "start": start}
 
-    def taught(self, job: Job, learn: Callable[[], WordVectors], kept: Path | None) -> WordVectors:
+    def taught(self, job: Job, learn: Callable[[], WordVectors], kept: Parts) -> WordVectors:
         """The teacher goes first: a stop in its pass then loses no training either."""
         import torch
 
-        from spacy_w2v.distillation.answers import Answers
         from spacy_w2v.distillation.lesson import lesson_from
         from spacy_w2v.distillation.table import buckets_for, distilled
 
@@ -103,12 +102,11 @@ class Teaching:
             job.settings | self.settings,
             torch.get_num_threads(),
         )
-        self.answers = Answers(self.teacher, kept)
         lexicon = replace(self.lexicon, spellings=job.lexicon.spellings)
         try:
             torch.set_num_threads(settings["workers"])
             asked = settings["teacher_texts"], settings["seed"], job.progress
-            lesson = lesson_from(self.answers, job.corpus, lexicon, *asked)
+            lesson = lesson_from(self.teacher, kept, job.corpus, lexicon, *asked)
             learned = learn()
             job.progress.stage("fitting the table to the teacher")
             with torch.inference_mode(False), torch.enable_grad():

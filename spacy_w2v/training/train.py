@@ -18,6 +18,7 @@ from spacy_w2v.io.atomic import claiming
 from spacy_w2v.io.inputs import PathLike
 from spacy_w2v.io.manifests import VECTORS
 from spacy_w2v.io.outputs import OutputFolder
+from spacy_w2v.io.parts import Parts
 from spacy_w2v.io.progress import meter, note
 from spacy_w2v.methods.method import METHODS, Descent
 from spacy_w2v.settings.declarations import among, checked, declared, with_defaults
@@ -31,6 +32,7 @@ from spacy_w2v.training.distributed.team import Team
 from spacy_w2v.training.identity import Identity, differences, identity_of
 from spacy_w2v.training.loop import descend
 from spacy_w2v.training.plan import announce, asked_settings, planned
+from spacy_w2v.training.replicates import replicated
 from spacy_w2v.training.results import check_output, finished, save_or_rescue
 from spacy_w2v.training.teaching import Teaching
 from spacy_w2v.training.warm_start import Start
@@ -74,8 +76,8 @@ def train(
     with ExitStack() as stack:
         shown = stack.enter_context(meter("starting", progress and leads))
         asked, start, teaching = asked_settings(config, given)
-        if teaching and together:
-            raise InputError("A teacher works on one device. Run this model without torchrun.")
+        if together and (teaching or "replicates" in asked):
+            raise InputError("A teacher and replicates need one process. Run without torchrun.")
         chosen, team = with_backend(asked, together), Team()
         if together:
             from spacy_w2v.training.distributed.ranks import joined
@@ -140,8 +142,14 @@ def _trained(
         if differing := differences(theirs, identity):
             raise InputError(f"Rank {rank} would train {differing}. Give all ranks the same.")
     learn = partial(_fitted, job, partial(descend, job, team, checkpoints, start), identity)
-    kept = kept_beside(folder.path, ".teacher") if folder else None
+    kept = Parts(kept_beside(folder.path, ".parts") if folder else None)
+    # What is kept in parts comes first, so that a stop at any time loses little.
+    replicates = (
+        replicated(job, identity, _unattended, kept) if "replicates" in job.settings else None
+    )
     vectors = teaching.taught(job, learn, kept) if teaching else learn()
+    if vectors.record and replicates is not None:
+        vectors.record = replace(vectors.record, replicates=replicates)
     vectors = start.merged(vectors) if start else vectors
     if job.lexicon.phrases and not vectors.subwords:
         rows = [*map(vectors.lexicon.find, job.lexicon.words)]
@@ -150,9 +158,14 @@ def _trained(
     if folder:
         save_or_rescue(vectors, folder)
         checkpoints.discard()
-        if teaching:
-            teaching.answers.discard()
+        kept.discard()
     return vectors
+
+
+def _unattended(job: Job) -> WordVectors:
+    """Vectors that are trained with no checkpoint."""
+    with (checkpoints := Checkpointer(None, with_defaults(RunSettings, {}))).watching():
+        return _fitted(job, partial(descend, job, Team(), checkpoints, None), {})
 
 
 def _fitted(job: Job, descent: Descent, identity: Identity) -> WordVectors:

@@ -28,6 +28,7 @@ class Record:
     singular_values: list[float] = field(default_factory=list)
     items: "Items | None" = None
     identity: dict[str, Any] | None = None  # what a checkpoint of the run would have had
+    replicates: Matrix | None = None  # (resamples, words, dim) of the table in use
 
     def rows(self, part: slice = slice(None)) -> Matrix:
         """Rows of the table that the setting `use` chooses."""
@@ -39,4 +40,6 @@ class Record:
         """For the first words alone. A tree needs every word."""
         if self.output_kind in ("tree", "unstored tree") and count < len(self.inputs):
             return None
-        return replace(self, inputs=self.inputs[:count], outputs=self.outputs[:count])
+        replicates = None if self.replicates is None else self.replicates[:, :count]
+        tables: Any = {"inputs": self.inputs[:count], "outputs": self.outputs[:count]}
+        return replace(self, replicates=replicates, **tables)

@@ -90,7 +90,9 @@ class VectorTable:
         if self.record.output_kind != "contexts":
             raise InputError("This model's second table has no word vectors. Leave use unset.")
         self.warn_of_lost_subwords(f"The {use} table")
-        record = replace(self.record, settings={**self.record.settings, "use": use})
+        record = replace(
+            self.record, settings={**self.record.settings, "use": use}, replicates=None
+        )
         return type(self)(self.lexicon, record=record, precision=self.precision)
 
     def first(self, count: int) -> Self:

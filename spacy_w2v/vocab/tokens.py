@@ -1,5 +1,6 @@
 """The words of a text, whichever way it is given."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 
 from spacy_w2v.errors import InputError
 from spacy_w2v.vocab.lexicon import Lexicon, as_word
+
+NO_SPACE = re.compile(r" (?=[,.;:!?)]( |$)|n?['’]\w)")
 
 
 def words_of(lexicon: Lexicon, text: Any) -> Iterable[str]:
@@ -41,3 +44,8 @@ def _token(token: Any) -> str:
 def is_missing(item: Any) -> bool:
     """None, NaN, and pandas' NA."""
     return item is None or (not hasattr(item, "__len__") and str(item) in ("nan", "<NA>"))
+
+
+def as_prose(tokens: Any, words: list[str]) -> str:
+    """From an array of rows. A corpus keeps no white space, so this puts it where prose has it."""
+    return NO_SPACE.sub("", " ".join([words[token] for token in tokens.tolist()]))

@@ -13,10 +13,11 @@ from scipy.sparse import random_array
 
 import spacy_w2v
 from spacy_w2v import InputError, InputWarning, WordVectors
-from spacy_w2v.distillation import answers, sentences
+from spacy_w2v.distillation import lesson, sentences
 from spacy_w2v.distillation.least_squares import ridge
 from spacy_w2v.distillation.teacher import Teacher
 from spacy_w2v.host.machine import has_gpu
+from spacy_w2v.vocab.tokens import as_prose
 
 NAMES = [first + last for first in "bdfgklmn" for last in ("at", "et", "it", "ot", "ut")]
 FILLERS = ["the", "of"]
@@ -171,7 +172,7 @@ def test_phrases_lent_words_and_subwords(teacher):
 
 
 def test_a_stopped_pass_goes_on_and_a_finished_run_is_kept(corpus, teacher, tmp_path, monkeypatch):
-    monkeypatch.setattr(answers, "TEXTS_IN_A_FILE", 50)
+    monkeypatch.setattr(lesson, "TEXTS_IN_A_PART", 50)
     options, asked, embed = QUICK | {"teacher": teacher, "teacher_texts": 458}, [], Teacher.embed
 
     def stopping(self, texts):
@@ -183,7 +184,7 @@ def test_a_stopped_pass_goes_on_and_a_finished_run_is_kept(corpus, teacher, tmp_
     with patch.object(Teacher, "embed", stopping):
         with pytest.raises(KeyboardInterrupt):
             spacy_w2v.train(corpus, tmp_path / "v", **options)
-        min((tmp_path / "v.teacher").glob("?" * 64)).write_bytes(b"cut short")
+        min((tmp_path / "v.parts").glob("?" * 64)).write_bytes(b"cut short")
         resumed = spacy_w2v.train(corpus, tmp_path / "v", resume=True, **options)
         assert asked.count(50) == 10 + 2
         assert spacy_w2v.train(corpus, tmp_path / "v", resume=True, **options).lexicon.seal
@@ -214,7 +215,7 @@ def test_no_model_an_unread_script_and_a_folder_in_the_way(corpus, teacher, writ
         spacy_w2v.train(corpus, teacher=tmp_path, **QUICK)
     with pytest.raises(InputError, match="cannot tell these words apart"):
         spacy_w2v.train([["да", "нет"]], teacher=teacher, **QUICK)
-    notes = write("v.teacher/notes.txt", "mine")
+    notes = write("v.parts/notes.txt", "mine")
     with pytest.raises(InputError, match="Delete or move it"):
         spacy_w2v.train(corpus, tmp_path / "v", teacher=teacher, **QUICK)
     assert notes.read_text() == "mine"
@@ -234,7 +235,7 @@ def test_spans_are_short_texts_or_pieces_within_one_sentence(texts):
 
 def test_a_sentence_is_spaced_as_prose():
     words = ["i", "do", "n't", ",", "it", "'s", ".5", "."]
-    assert sentences.as_text(np.arange(8), words) == "i don't, it's .5."
+    assert as_prose(np.arange(8), words) == "i don't, it's .5."
 
 
 def test_ridge_against_the_closed_form():

@@ -9,28 +9,32 @@ from typing import Any
 
 from spacy_w2v.corpus.readers.mediawiki import pages, paragraphs
 from spacy_w2v.corpus.readers.plain_text import LONGEST_READ, plain_texts
-from spacy_w2v.corpus.readers.units import Unit, checked_text, checked_tokens
+from spacy_w2v.corpus.readers.units import Group, Unit, checked_text, checked_tokens
 from spacy_w2v.errors import InputError
 from spacy_w2v.host.imports import import_spacy
 from spacy_w2v.io.inputs import decoded, head_of, reading, streams, suffix_of
 from spacy_w2v.io.tables.records import records
 from spacy_w2v.io.tables.rows import TABLE_FORMATS, table_format
-from spacy_w2v.settings.text import TextSettings
+from spacy_w2v.settings.text import TextSettings, group_fields
 
 # Reading these as plain text would train on their markup.
 DOCUMENTS = {".docx", ".epub", ".odt", ".ods", ".pptx", ".whl", ".xlsx"}
 MARKED_UP = {".htm", ".html", ".pdf", ".rtf", ".tar", ".tgz", ".xhtml", ".xml"}
 MARKUP = re.compile(r"\s*<(\?xml|!doctype|html|doc id=)", re.IGNORECASE)
+FILE = "file"  # as a field, where a record has none of that name
 Bytes = io.BufferedReader
 
 
-def read_texts(path: Path, settings: TextSettings, by_record: bool = False) -> Iterator[Unit]:
-    """A file's texts. `by_record` gives one unit for each line or record, even an empty one."""
+def read_texts(path: Path, settings: TextSettings, by_record: bool = False) -> Iterator[Any]:
+    """A file's texts. `by_record` gives one unit for each line or record, even an empty one. With
+    the setting `group`, a `Group` goes before them."""
     if path.suffix.lower() in DOCUMENTS:
         raise InputError(f"{path} is not a text file. Save it as plain text or CSV first.")
     for name, stream in streams(path):
         with reading(name):
             format = _format_of(name, stream, settings)
+            if format not in TABLE_FORMATS and (fields := group_fields(settings)):
+                yield _group_of({}, fields, name, name)
             yield from READERS[format](name, stream, settings, by_record)
 
 
@@ -75,11 +79,25 @@ def _docs(name: str, stream: Bytes, settings: TextSettings, by_record: bool) -> 
 
 def _cells(
     format: str, name: str, stream: Bytes, settings: TextSettings, by_record: bool
-) -> Iterator[Unit]:
-    field = settings["field"] or "text"
-    for where, record in records(name, stream, settings["encoding"], format, field, alone=True):
+) -> Iterator[Any]:
+    field, fields = settings["field"] or "text", group_fields(settings)
+    for where, record in records(name, stream, settings["encoding"], format, field, not fields):
+        if fields and record[field]:
+            yield _group_of(record, fields, name, where)
         if record[field] is not None or by_record:
             yield _text_of(record[field], field, where)
+
+
+def _group_of(record: dict[str, Any], fields: list[str], name: str, where: str) -> Group:
+    cells = {FILE: name} | {key.lower(): value for key, value in record.items()}
+    values = [cells.get(field.lower()) for field in fields]
+    for field, value in zip(fields, values, strict=True):
+        if value is None or not str(value).strip():
+            has = f"it has {', '.join(record)}" if record else "it is no table"
+            raise InputError(
+                f"{where} has no value for {field!r}; {has}. Mend it, or name another field."
+            )
+    return Group(checked_text(str(value).strip(), where) for value in values)
 
 
 def _text_of(value: Any, field: str, where: str) -> Unit:

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from spacy_w2v.corpus.readers.files import read_texts
-from spacy_w2v.corpus.readers.units import Unit, checked_text, checked_tokens
+from spacy_w2v.corpus.readers.files import FILE, read_texts
+from spacy_w2v.corpus.readers.groups import Groups
+from spacy_w2v.corpus.readers.units import Group, Unit, checked_text, checked_tokens
+from spacy_w2v.corpus.store import TOKENS, Corpus
 from spacy_w2v.errors import InputError
 from spacy_w2v.io.inputs import STDIN, PathLike, is_hidden
 from spacy_w2v.io.manifests import is_output
-from spacy_w2v.settings.text import TextSettings
+from spacy_w2v.settings.text import TextSettings, group_fields
 from spacy_w2v.vocab.tokens import is_missing
 
 PROJECT_FILES = ("project.yml", "project.lock", "configs")  # of a spaCy project
@@ -31,12 +33,20 @@ class RawTexts:
 
 
 @dataclass(frozen=True)
+class Sides:
+    """Sources or prepared corpora. Each group's name starts with its source's number."""
+
+    sources: list[Any]
+
+
+@dataclass(frozen=True)
 class Source:
     """Texts to be read once."""
 
     units: Iterator[Unit]
     files: list[Path]  # empty for Python objects
     first: "Unit | None"
+    groups: Groups | None  # filled in as the units are read
 
 
 def chosen_source(source: Any, texts: Any) -> Any:
@@ -65,21 +75,63 @@ def chosen_source(source: Any, texts: Any) -> Any:
 
 
 def open_source(source: Any, settings: TextSettings) -> Source:
+    groups = Groups() if settings["group"] else None
+    files: list[Path]
+    if isinstance(source, Sides):
+        files, units = [], _by_side(source, settings)
+    else:
+        files, units = _opened(source, settings)
+    first, units = _peek(groups.noting(units) if groups else units)
+    return Source(units, files, first, groups)
+
+
+def _opened(source: Any, settings: TextSettings) -> tuple[list[Path], Iterator[Any]]:
     if isinstance(source, RawTexts):
-        first, units = _peek(_strings(source.strings))
-        return Source(units, [], first)
+        return [], _ungrouped(_strings(source.strings), settings)
     if isinstance(source, str | os.PathLike) or is_doc(source):
         source = [source]
     if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
         raise InputError(f"Cannot read text from {type(source).__name__!r}. {SHAPES}")
     first, items = _peek(iter(source))
-    files = []
-    if isinstance(first, str | os.PathLike):
-        files = [file for item in items for file in find_files(item)]
-        first, units = _peek(chain.from_iterable(read_texts(file, settings) for file in files))
-    else:
-        first, units = _peek(_objects(items))
-    return Source(units, files, first)
+    if not isinstance(first, str | os.PathLike):
+        return [], _ungrouped(_objects(items), settings)
+    files = [file for item in items for file in find_files(item)]
+    return files, chain.from_iterable(read_texts(file, settings) for file in files)
+
+
+def _ungrouped(units: Iterator[Unit], settings: TextSettings) -> Iterator[Any]:
+    """Python's objects count as one file."""
+    fields = group_fields(settings)
+    if {*fields} - {FILE}:
+        raise InputError("group names a field of a table. Save the texts as CSV, JSON or Parquet.")
+    return chain([Group([""] * len(fields))], units) if fields else units
+
+
+def _by_side(sides: Sides, settings: TextSettings) -> Iterator[Any]:
+    for number, source in enumerate(sides.sources):
+        path = prepared_path(source)
+        units = _stored(path, group_fields(settings)) if path else _opened(source, settings)[1]
+        for unit in units:
+            yield Group((str(number), *unit)) if isinstance(unit, Group) else unit
+
+
+def _stored(path: Path, fields: list[str]) -> Iterator[Any]:
+    corpus = Corpus.open(path, verify=True)
+    known, (names, numbers) = corpus.manifest.get("group", []), corpus.groups()
+    for field in {*fields} - {FILE, *known}:
+        raise InputError(f"{path} was prepared without --group {field}. Give the text itself.")
+    for number, text in zip(numbers.tolist(), corpus.texts(), strict=True):
+        yield Group(names[number][known.index(field)] if field in known else "" for field in fields)
+        yield text
+
+
+def prepared_path(source: Any) -> Path | None:
+    """The folder, if the source is a prepared corpus."""
+    if isinstance(source, list | tuple) and len(source) == 1:
+        source = source[0]
+    if isinstance(source, str | os.PathLike) and os.path.isfile(Path(source, TOKENS)):
+        return Path(source)
+    return None
 
 
 def _peek(items: Iterator[Any]) -> tuple[Any, Iterator[Any]]:

@@ -26,6 +26,10 @@ class Markup(str):
     not_links: set[str]  # its wiki's names for the namespaces of files and categories
 
 
+class Group(tuple[str, ...]):
+    """The values of the fields that name a group. The texts that follow it are that group's."""
+
+
 Unit = Union[str, list[str], "Doc"]
 
 

@@ -1,0 +1,1 @@
+"""Two spaces or two corpora, and associations within one."""
