@@ -2,8 +2,8 @@
 
     python -m benchmarks.calibration TEXT [--parts split planted coverage] [--run 30] [--seed 0]
 
-TEXT is raw English with a paragraph on each line. A document is `--run` consecutive lines, and it is
-documents that are dealt out at random. `change` is not told where they begin.
+TEXT is raw English with a paragraph on each line. A document is `--run` consecutive lines, and
+documents are dealt out at random. `change` is not told where they begin.
 """
 
 import argparse

@@ -30,6 +30,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "Skip-gram": {},
     "CBOW": {"method": "cbow"},
     "Skip-gram, 300 dimensions": {"dim": 300},
+    "CBOW with positions": {"positions": True},
     "Subwords": {"subwords": True},
     "Sampled softmax": {"loss": "sampled"},
     "Hierarchical softmax": {"loss": "hierarchical"},

@@ -1,9 +1,9 @@
 """Sentence vectors beside model2vec's: their scores, and how fast they are served.
 
-    python -m benchmarks.sentences VECTORS --sentences FILE... --labelled TRAIN TEST [--teacher NAME]
+    python -m benchmarks.sentences VECTORS --sentences FILE... --labelled TRAIN TEST
 
 model2vec distils the teacher to the vectors' width, with its defaults. Its own tokenizer splits the
-texts, and a word's vector is that of the word as a text. Speeds are for all the files' distinct texts.
+texts, and a word's vector is that of the word as a text. Speeds are for the files' distinct texts.
 """
 
 import argparse

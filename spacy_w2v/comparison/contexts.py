@@ -13,7 +13,7 @@ from spacy_w2v.embeddings.sentences import NO_WEIGHTS
 from spacy_w2v.embeddings.text_rows import NO_ROW
 from spacy_w2v.vectors.matrix import Matrix, lengths, parts, read_only
 
-WINDOW, TOKENS_AT_ONCE = 5, 1 << 20
+WINDOW, TOKENS_AT_ONCE, SURVEYED = 5, 1 << 20, 400_000
 OFFSETS = np.array([*range(-WINDOW, 0), *range(1, WINDOW + 1), 0])  # the last is for END
 MOST_USES = 2000  # on a word's smaller side; of more, a sample is taken
 COMMON = 1e-4  # a context word with this share of the text has half its weight
@@ -38,11 +38,14 @@ class Contexts:
         self.split, self.tokens, self.bounds = split, corpus.blocks.reshape(-1), corpus.bounds()
         self.counts = side_counts(corpus, split)
         self.table = read_only(_whitened(matrix, self.counts.sum(0)[: len(matrix)] / corpus.size))
-        self.usual = np.zeros((2, matrix.shape[1]), np.float32)
         # What all of a side's words share, such as its spelling or its quotes, is no word's change.
-        places = np.unique(np.linspace(0, self.bounds[-1] - 1, 200_000).astype(np.int64))
+        # So the direction in which the sides differ as wholes is left out.
+        places = np.unique(np.linspace(0, self.bounds[-1] - 1, SURVEYED).astype(np.int64))
         contexts, groups = self._around(places[self.tokens[places] != END])
-        self.usual[:] = [contexts[split.is_second[groups] == side].mean(0) for side in (0, 1)]
+        first, second = (contexts[split.is_second[groups] == side] for side in (0, 1))
+        drift = first.sum(0) / max(len(first), 1) - second.sum(0) / max(len(second), 1)
+        drift /= lengths(drift)
+        self.table = read_only(self.table - np.outer(self.table @ drift, drift))
 
     def index(self, words: NDArray[np.intp], seed: int) -> None:
         """Find the uses of these words. Both sides are sampled at one rate."""
@@ -67,10 +70,8 @@ class Contexts:
         rows[is_outside | (rows >= len(self.table))], rows[:, -1] = NO_ROW, END
         contexts = np.empty((len(places), self.table.shape[1]), np.float32)
         average_rows(rows.reshape(-1), self.table, self.table, NO_WEIGHTS, contexts)
-        groups = self.split.groups[texts]
         contexts /= lengths(contexts)[:, None]
-        contexts -= self.usual[self.split.is_second[groups].astype(np.intp)]
-        return contexts, groups
+        return contexts, self.split.groups[texts]
 
     def uses(self, word: int) -> Uses:
         from scipy.sparse import csr_array

@@ -97,6 +97,9 @@ def _trained(
     }
     overrides |= {"paths.tokenizer": base, "paths.vectors": base if with_vectors else None}
     overrides |= {"vars.static_vectors": with_vectors, "system.seed": seed}
+    if not with_vectors:
+        others = spacy.util.load_config(config)["vars"].get("without_vectors", {})
+        overrides |= {f"vars.{name}": value for name, value in others.items()}
     folder.mkdir(exist_ok=True)
     with (
         _blaming(config),

@@ -1,5 +1,7 @@
 """The phases of a step on numba, as one of a crew works through them."""
 
+from typing import Any
+
 from spacy_w2v.backends.batch import Array
 from spacy_w2v.backends.numba.blocks import OPTIONS, fetch_ahead
 from spacy_w2v.backends.numba.crew import finish, publish, read_task, take
@@ -23,9 +25,12 @@ def train_tiles(
     home: int,
     paths: Array,
     offsets: Array,
+    others: Any,
     s: Scratch,
 ) -> None:
-    """`CrewKernel.work`"""
+    """`CrewKernel.work`. numba compiles only the branches that apply, by which arguments are None:
+    `paths` without a tree, `offsets` without positions, and `others` for plain skip-gram, so that
+    a first run with the defaults does not wait for the other models."""
     if is_new:
         publish(board, turn, own)
     while True:
@@ -43,7 +48,7 @@ def train_tiles(
                 if tile + 1 < last:
                     fetch_tile(s, plan, paths, tile + 1)
                 if tile >= first:
-                    sum_tile(s, plan, paths, offsets, tile)
+                    sum_tile(s, plan, paths, offsets, others, tile)
                     lone = plan.keys[plan.layout[tile, FIRST_LONE] : plan.layout[tile, LAST_LONE]]
                     apply_slots(plan, plan.rates[step], lone, s)
                 while s.queue[0]:
@@ -54,7 +59,7 @@ def train_tiles(
             if kind == AVERAGE:
                 keys = keys[plan.first_words[step] :]
             keys = keys[cut(keys, part, parts) : cut(keys, part + 1, parts)]
-            if kind == AVERAGE:
+            if others is not None and kind == AVERAGE:
                 average_bags(plan, keys)
             else:
                 apply_slots(plan, plan.rates[step], keys, s)

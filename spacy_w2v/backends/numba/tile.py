@@ -5,6 +5,7 @@ matrix products. The `span` is the tile's words together with their windows' ove
 """
 
 from math import copysign
+from typing import Any
 
 import numpy as np
 
@@ -126,7 +127,13 @@ def _pair_blocks(s: Scratch, shared: int, cbow: bool, count: int, band: tuple[in
 
 @pasted
 def _errors(
-    s: Scratch, shared: int, length: int, band: tuple[int, int], log_noise: Array, measures: bool
+    s: Scratch,
+    shared: int,
+    length: int,
+    band: tuple[int, int],
+    log_noise: Array,
+    measures: bool,
+    others: Any,
 ) -> F:
     """Turn the scores into errors, and return the loss if it `measures` that.
 
@@ -140,12 +147,12 @@ def _errors(
         last = min(length, whole_blocks(offset + i + GROUP + reach))
         noise = s.spans[2 * i // BLOCK, 0], s.spans[2 * i // BLOCK, 1]
         positives = shared + first, shared + last
-        if len(log_noise):
+        if others is not None and len(log_noise):
             normalise(s, log_noise, noise, positives, i)
         else:
             loss += logistic(s.scores, s.weights, F(0), noise, i, measures)
         loss += logistic(s.scores, s.weights, F(1), positives, i, measures)
-        if len(log_noise):
+        if others is not None and len(log_noise):
             share_errors(s, noise, positives, i)
     return loss
 
@@ -170,18 +177,15 @@ def fetch_tile(s: Scratch, plan: Plan, paths: Array, tile: int) -> None:
 
 
 @pasted
-def sum_tile(s: Scratch, plan: Plan, paths: Array, offsets: Array, tile: int) -> None:
-    """Write a tile's gradients to its slots, and its totals to the plan.
-
-    numba compiles only the branches that apply, by whether `paths` and `offsets` are None.
-    """
+def sum_tile(s: Scratch, plan: Plan, paths: Array, offsets: Array, others: Any, tile: int) -> None:
+    """Write a tile's gradients to its slots, and its totals to the plan."""
     cbow, start = plan.cbow, plan.starts[tile]
     shared = plan.negatives.shape[1] if paths is None else TOP
     offset, length = plan.layout[tile, OFFSET], plan.layout[tile, LENGTH]
     own, span = plan.words[start : start + TILE], plan.words[start - offset :][:length]
     scale = min(F(1), plan.most_copies / _copies(s, own))
     slots = plan.slots[plan.layout[tile, FIRST_SLOT] :]
-    if cbow:
+    if others is not None and cbow:
         _deal(s, plan, tile, shared, scale)
         if offsets is None:
             average_windows(s.hidden, plan.inputs, span, s.windows, s.running)
@@ -213,7 +217,7 @@ def sum_tile(s: Scratch, plan: Plan, paths: Array, offsets: Array, tile: int) ->
     if paths is not None:
         loss = top_errors(s)
     else:
-        loss = _errors(s, shared, paired, band, plan.log_noise, measures)
+        loss = _errors(s, shared, paired, band, plan.log_noise, measures, others)
     multiply(back, TILE, s.scores, TILE, s.vectors, s.spans, s.queue)
     multiply(target_slots, count, s.scores, 1, s.hidden, s.reverse_spans, s.queue)
     if paths is not None:
@@ -224,5 +228,5 @@ def sum_tile(s: Scratch, plan: Plan, paths: Array, offsets: Array, tile: int) ->
         plan.totals[tile, 0], plan.totals[tile, 1] = loss, total(counts)
     if offsets is not None:
         spread_weighted(s, slots, plan.inputs, span, offsets)
-    elif cbow:
+    elif others is not None and cbow:
         spread_windows(slots, length, back, s.windows, s.running)

@@ -166,7 +166,9 @@ class NumbaKernel(CrewKernel):
         if not hasattr(self.local, "scratch"):
             self.local.scratch = self._scratch()
         offsets = self.offsets if self.rule.positions else None
-        train_tiles(self.board, plan, turn, is_new, home, self.paths, offsets, self.local.scratch)
+        is_plain = not (self.rule.cbow or self.bags) and self.rule.loss == "negative"
+        parts = self.paths, offsets, None if is_plain else True
+        train_tiles(self.board, plan, turn, is_new, home, *parts, self.local.scratch)
 
     def totals(self, plan: Plan) -> Totals:
         loss, pairings = plan.totals.sum(0).tolist()
