@@ -53,4 +53,5 @@ def main(name: str | None = None) -> None:
     try:
         new_app(named or COMMANDS)(prog_name=name)
     finally:
-        gc.freeze()
+        if "triton" not in sys.modules:  # which would report its frozen objects as leaks
+            gc.freeze()

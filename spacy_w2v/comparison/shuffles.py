@@ -18,6 +18,7 @@ from spacy_w2v.io.progress import Meter
 
 FALSE_DISCOVERY = 0.05
 FIRST_ROUND, GROWTH, LONGEST_ROUND = 200, 4, 4000  # shuffles
+FEW_WORDS = 100  # can afford finer p-values from the start
 SETTLED = 10  # shuffles that reach a word's own statistic
 CHANCE = 3  # standard deviations above the shuffles' mean
 ROUNDING = 1e-4
@@ -57,7 +58,8 @@ def shuffled(
     """Test the words against at `most` so many shuffles, and `visit` each once by its number."""
     sides, draw = contexts.split.is_second, np.random.default_rng(seed)
     changes, (reached, tried) = np.zeros(len(words)), np.zeros((2, len(words)), np.int64)
-    open_words, size, done = np.arange(len(words)), FIRST_ROUND, 0
+    open_words, done = np.arange(len(words)), 0
+    size = FIRST_ROUND if len(words) > FEW_WORDS else LONGEST_ROUND
     while True:
         size = min(size, most - done)
         splits = np.tile(sides, (1 + size, 1))  # the first is the real one

@@ -11,7 +11,7 @@ from spacy_w2v.vectors.matrix import Matrix
 def average_rows(
     rows: NDArray[np.int32], table: Matrix, further: Matrix, weights: Matrix, means: Matrix
 ) -> None:
-    """Write the mean of each text's rows, each times its weight if there are `weights`.
+    """Write the mean of each text's rows, each times its weight if it has one.
 
     A text ends at -1 or with the array, and lower numbers are skipped. Rows past the `table` are
     among the `further` ones.
@@ -26,7 +26,7 @@ def average_rows(
             place += 1
             if row >= 0:
                 vector = table[row] if row < len(table) else further[row - len(table)]
-                weight = weights[row] if len(weights) else np.float32(1)
+                weight = weights[row] if row < len(weights) else np.float32(1)
                 for column in range(len(mean)):
                     mean[column] += weight * vector[column]
                 count += 1

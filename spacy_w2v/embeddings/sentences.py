@@ -5,6 +5,7 @@ SIF (Arora, Liang and Ma, 2017) weights a word by a / (a + p), where p is its sh
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from itertools import batched
 from typing import Any
 
@@ -12,18 +13,18 @@ import numpy as np
 
 from spacy_w2v.corpus.store import END
 from spacy_w2v.embeddings.means import average_rows
-from spacy_w2v.embeddings.text_rows import TextRows
+from spacy_w2v.embeddings.text_rows import Piece, TextRows
 from spacy_w2v.errors import InputError, check_count, warn
 from spacy_w2v.host.machine import cores
 from spacy_w2v.vectors.components import remove_components
 from spacy_w2v.vectors.frequencies import shares
 from spacy_w2v.vectors.items import Hit, Hits
-from spacy_w2v.vectors.matrix import Matrix, lengths, parts, read_only
+from spacy_w2v.vectors.matrix import Matrix, lengths, read_only
 from spacy_w2v.vectors.table import VectorTable
 from spacy_w2v.vocab.tokens import checked_sequence
 
 SIF_A = 1e-3
-TEXTS_FOR_A_THREAD, SEARCHED_AT_ONCE = 2048, 16_384
+TEXTS_FOR_THREADS, SEARCHED_AT_ONCE = 2048, 16_384
 NO_WEIGHTS = np.zeros(0, np.float32)
 
 
@@ -45,22 +46,34 @@ class Embedder:
     def means(self, texts: Iterable[Any], share: Any = None) -> tuple[Matrix, Any]:
         """A row for each text, and which texts have no known word. With each word's `share` of
         text it weights them by SIF, and those that only subwords have count as rare."""
-        rows, composed = self.rows.of_texts(texts)
-        further, weights = read_only(self.vectors.composed(composed)), NO_WEIGHTS
-        if share is not None:
-            weights = (SIF_A / (SIF_A + np.pad(share, (0, len(composed))))).astype(np.float32)
-        starts = np.append(0, np.flatnonzero(rows == END) + 1)[:-1]
-        means = np.empty((len(starts), self.vectors.dim), np.float32)
+        pieces: Iterable[Piece] = self.rows.of_texts(texts)
+        if not isinstance(texts, list | tuple):
+            pieces = [*pieces]
+        count = len(texts) if isinstance(texts, list | tuple) else sum(one.texts for one in pieces)
+        means, is_empty = np.empty((count, self.vectors.dim), np.float32), np.empty(count, bool)
+        usual = NO_WEIGHTS if share is None else (SIF_A / (SIF_A + share)).astype(np.float32)
 
-        def average(part: slice) -> None:
-            average_rows(rows[starts[part.start] :], self.table, further, weights, means[part])
+        def average(piece: Piece, first: int) -> None:
+            further = (
+                read_only(self.vectors.composed(piece.composed)) if piece.composed else self.table
+            )
+            part = slice(first, first + piece.texts)
+            average_rows(piece.rows, self.table, further, usual, means[part])
+            starts = np.append(0, np.flatnonzero(piece.rows[:-1] == END) + 1)
+            is_empty[part] = np.maximum.reduceat(piece.rows, starts) < 0
 
-        if len(means) > TEXTS_FOR_A_THREAD:
-            with ThreadPoolExecutor(cores()) as pool:
-                [*pool.map(average, parts(len(means), TEXTS_FOR_A_THREAD))]
-        elif len(means):
-            average(slice(0, None))
-        return means, np.maximum.reduceat(rows, starts) < 0
+        # Other threads average each piece while this one tokenizes the next.
+        with ThreadPoolExecutor(cores()) if count > TEXTS_FOR_THREADS else nullcontext() as pool:
+            first, jobs = 0, []
+            for piece in pieces:
+                if pool:
+                    jobs.append(pool.submit(average, piece, first))
+                else:
+                    average(piece, first)
+                first += piece.texts
+        for job in jobs:
+            job.result()
+        return means, is_empty
 
     def embed(
         self,

@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError
@@ -13,7 +14,7 @@ from spacy_w2v.vectors.matrix import lengths, parts
 
 NAMES = "nearest neighbour", "linear probe"
 # The probe is logistic regression with this inverse penalty, on features of about length 1.
-LOOSENESS, MOST_ITERATIONS = 20.0, 100
+LOOSENESS, MOST_ITERATIONS = 20.0, 50
 
 
 def by_vectors(vectors: WordVectors, task: Task) -> list[Values]:
@@ -64,5 +65,6 @@ def _probed(train: Any, test: Any, task: Task) -> Any:
     firsts: dict[str, int] = {}
     labels = [firsts.setdefault(label, row) for row, (_, label) in enumerate(task.train)]
     probe = LogisticRegression(C=LOOSENESS, max_iter=MOST_ITERATIONS)
-    with warnings.catch_warnings(action="ignore"):  # of stopping early, or of many labels
+    # It warns of stopping early, or of many labels. Its products are too small to share out.
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         return probe.fit(train, labels).predict(test)

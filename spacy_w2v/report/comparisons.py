@@ -39,7 +39,7 @@ def axis_picture(
         else "Without replicates there are no intervals."
     )
     heading = {"text": shown(title) if title else "Words on an axis", "subtitle": note}
-    return axis_chart(places, heading, f"← {first}      cosine      {second} →")
+    return axis_chart(places, heading, f"Cosine with the axis from {first} to {second}")
 
 
 def spaces_picture(

@@ -110,7 +110,9 @@ class VectorTable:
         """The word's row, if it has one. A row of zeros counts as none."""
         key = as_word(word)
         row = None if key is None else self.lexicon.find(key)
-        return row if row is not None and self._rows[row].any() else None
+        # The first value nearly always settles it, in a twentieth of the time.
+        is_filled = row is not None and (self._rows.item(row, 0) or self._rows[row].any())
+        return row if is_filled else None
 
     @cached_property
     def _rows(self) -> Matrix:

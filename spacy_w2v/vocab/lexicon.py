@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress, islice
+from itertools import compress, filterfalse, islice
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -83,8 +83,10 @@ class Lexicon:
 
     @cached_property
     def _uncomposed(self) -> dict[str, int]:
-        keys = reversed(self.keys.items())
-        return {normalize("NFC", key): row for key, row in keys if not is_normalized("NFC", key)}
+        keys = [*filterfalse(str.isascii, reversed(self.keys))]
+        return {
+            normalize("NFC", key): self.keys[key] for key in keys if not is_normalized("NFC", key)
+        }
 
     @cached_property
     def nlp(self) -> "Language":

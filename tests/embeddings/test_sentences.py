@@ -53,7 +53,7 @@ def test_one_text_and_a_batch_are_the_means_of_spacys_tokens(name, texts):
     np.testing.assert_array_equal(vectors.embed(texts), singly)
     with (
         patch.multiple(text_rows, WORTH_A_BATCH=0, CHARACTERS_AT_ONCE=20),
-        patch.object(sentences, "TEXTS_FOR_A_THREAD", 2),
+        patch.object(sentences, "TEXTS_FOR_THREADS", 2),
     ):
         np.testing.assert_array_equal(vectors.embed(iter(texts)), singly)
 
@@ -62,7 +62,7 @@ def test_the_caches_survive_threads_overflow_an_interrupt_and_pickling(monkeypat
     vectors = table(Tokenization())
     batches = [[f"hola x{n}{m}, don't a" for m in range(150 + 90 * (n % 3))] for n in range(12)]
     expected = vectors.embed(["hola", ",", "do", "n't", "a"]).mean(0)
-    monkeypatch.setattr("spacy_w2v.corpus.tokenizer.chunk_cache.MOST_CHUNKS", 10)
+    monkeypatch.setattr("spacy_w2v.embeddings.text_rows.MOST_CHUNKS", 10)
     with (
         patch.object(ChunkCache, "_learn", side_effect=KeyboardInterrupt),
         pytest.raises(KeyboardInterrupt),
