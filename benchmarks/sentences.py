@@ -2,6 +2,7 @@
 
     python -m benchmarks.sentences VECTORS --sentences FILE... --labelled TRAIN TEST
 
+It needs model2vec[distill], which holds transformers back, so give it an environment of its own.
 model2vec distils the teacher to the vectors' width, with its defaults. Its own tokenizer splits the
 texts, and a word's vector is that of the word as a text. Speeds are for the files' distinct texts.
 """

@@ -1,5 +1,6 @@
 """The teacher: a sentence-transformer, whatever its tokenizer, pooling and projection."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from spacy_w2v.vectors.matrix import Matrix
 
 # Characters in a batch, with some for each text's special tokens. A CPU's should fit its cache.
 CPU_BATCH, GPU_BATCH, SPECIAL_TOKENS = 4000, 60_000, 10
+# On a CPU torch keeps megabytes for each shape of batch that it meets, and would grow by gigabytes.
+SHAPES_REMEMBERED = "32"
 TRIED_TEXTS, HALF_ERROR = 64, 0.03  # bfloat16 is used if it errs by less of those texts' spread
 
 
@@ -24,6 +27,8 @@ class Teacher:
         require("sentence_transformers", "A teacher")
         self.name, self.prompt, self.device = name, prompt, device
         self.is_half: bool | None = None
+        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(cache, SHAPES_REMEMBERED)
         if Path(name).is_file() or (name.startswith((".", "/", "~")) and not Path(name).exists()):
             raise InputError(f"The teacher {name} is no folder. Check the path.")
         with self._blamed("load"), _without_bars():

@@ -25,7 +25,7 @@ from spacy_w2v.vocab.lexicon import Lexicon
 
 DEFAULTS: Settings = {"teacher_texts": 80_000, "teacher_share": 0.7}
 USUAL_DIM, MOST_WORDS = 256, 160_000  # by default; the teacher can embed even the rarest word
-COPIES = 6  # of the teacher's vectors and the corpus's, at the fit's peak
+COPIES = 8  # of the teacher's vectors and the corpus's, at the fit's peak
 
 
 class Teaching:
