@@ -27,7 +27,7 @@ class ModelSettings(TypedDict, total=False):
     loss: Annotated[Loss | None, Setting()]
     """The objective of skip-gram and CBOW. Default: negative."""
     dim: Annotated[int | None, Setting(100, least=1, most=1024)]
-    """The width of the vectors. Default: 100, or 256 with a teacher."""
+    """The width of the vectors. Default: 100."""
     window: Annotated[int | None, Setting(least=1, most=1000)]
     """The largest radius of a word's context. Default: 6, or the method's own."""
     positions: Annotated[bool, Setting(False)]
@@ -82,7 +82,8 @@ class SubwordSettings(TypedDict, total=False):
 @section("Teacher")
 class TeacherSettings(TypedDict, total=False):
     teacher: Annotated["PathLike | None", Setting(is_path=True)]
-    """A sentence-transformer to learn from as well: a folder, or a name on the Hugging Face hub."""
+    """A sentence-transformer to learn from as well: a folder, or a name on the Hugging Face hub.
+    With one, dim is 256 by default."""
     teacher_texts: Annotated[int | None, Setting(least=0, most=10_000_000)]
     """The most sentences of the corpus that the table is fitted to. Default: 80000."""
     teacher_share: Annotated[float | None, Setting(least=0, most=1)]

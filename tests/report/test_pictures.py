@@ -139,7 +139,7 @@ def test_the_report_works_offline_and_words_stay_text(browser, tmp_path):
 
 def test_an_arrow_runs_from_one_word_to_just_short_of_the_other():
     points = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, 0.4]])
-    spec = words_chart(["a", "b", "c"], points, ["", ""], {}, [(0, 1)], set())
+    spec = words_chart(["a", "b", "c"], points, ["", ""], {}, [(0, 1)], ["red"] * 3)
     (arrow,) = spec["layer"][1]["data"]["values"]
     assert [arrow[end] for end in ("x", "y", "y2")] == pytest.approx([0, 0, 0], abs=1e-9)
     assert 0.97 < arrow["x2"] < 1
