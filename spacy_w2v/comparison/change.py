@@ -155,7 +155,7 @@ def _compared(
         backend="numba",
     )
     with meter("finding each word's uses", progress) as shown, threadpool_limits(1):
-        contexts = Contexts(corpus, split, vectors.matrix)
+        contexts = Contexts(corpus, split, counts, vectors.matrix)
         contexts.index(candidates, settings["seed"])
         means, examples = np.zeros((2, len(candidates), vectors.dim), np.float32), {}
         places = candidates.searchsorted(tested)

@@ -11,6 +11,7 @@ from spacy_w2v.corpus.store import END, Corpus
 from spacy_w2v.embeddings.means import average_rows
 from spacy_w2v.embeddings.sentences import NO_WEIGHTS
 from spacy_w2v.embeddings.text_rows import NO_ROW
+from spacy_w2v.vectors.frequencies import sif_weights
 from spacy_w2v.vectors.matrix import Matrix, lengths, parts, read_only
 
 WINDOW, TOKENS_AT_ONCE, SURVEYED = 5, 1 << 20, 400_000
@@ -34,9 +35,9 @@ class Uses:
 
 
 class Contexts:
-    def __init__(self, corpus: Corpus, split: Split, matrix: Matrix) -> None:
+    def __init__(self, corpus: Corpus, split: Split, counts: Any, matrix: Matrix) -> None:
         self.split, self.tokens, self.bounds = split, corpus.blocks.reshape(-1), corpus.bounds()
-        self.counts = side_counts(corpus, split)
+        self.counts = counts  # from `side_counts`
         self.table = read_only(_whitened(matrix, self.counts.sum(0)[: len(matrix)] / corpus.size))
         # What all of a side's words share, such as its spelling or its quotes, is no word's change.
         # So the direction in which the sides differ as wholes is left out.
@@ -112,7 +113,7 @@ def side_counts(corpus: Corpus, split: Split) -> NDArray[np.int64]:
 
 def _whitened(matrix: Matrix, shares: Any) -> Matrix:
     """Weighted as SIF does, and turned so that contexts vary alike in every direction."""
-    weights = COMMON / (COMMON + shares)
+    weights = sif_weights(shares, COMMON)
     unit = matrix / lengths(matrix)[:, None]
     rows = (unit - np.average(unit, 0, shares * weights)) * weights[:, None]
     sizes, axes = np.linalg.eigh((rows.T * shares) @ rows)

@@ -56,6 +56,8 @@ def shuffled(
     visit: Callable[[int, Uses], None],
 ) -> Verdicts:
     """Test the words against at `most` so many shuffles, and `visit` each once by its number."""
+    from scipy.stats import false_discovery_control
+
     sides, draw = contexts.split.is_second, np.random.default_rng(seed)
     changes, (reached, tried) = np.zeros(len(words)), np.zeros((2, len(words)), np.int64)
     open_words, done = np.arange(len(words)), 0
@@ -74,7 +76,7 @@ def shuffled(
                 visit(number, uses)
             progress.reach(count)
         tried[open_words] = done = done + size
-        q_values = _adjusted(p_values := (reached + 1) / (tried + 1))
+        q_values = false_discovery_control(p_values := (reached + 1) / (tried + 1))
         open_words = open_words[reached[open_words] < SETTLED]
         if done == most or (q_values[open_words] <= FALSE_DISCOVERY).all():
             return Verdicts(changes, p_values, q_values, done)
@@ -87,10 +89,3 @@ def _beyond_chance(found: Any, means: Any) -> float:
     distance = np.square(means[0] - means[1]).sum() / max(np.square(means).sum(), 1e-12)
     chance = found[1:].mean() + CHANCE * found[1:].std()
     return float(distance * (1 - chance / found[0])) if found[0] > 1e-9 else -1.0
-
-
-def _adjusted(p_values: Any) -> Any:
-    """Benjamini and Hochberg, 1995."""
-    order = np.argsort(-p_values)
-    scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
-    return np.minimum.accumulate(scaled).clip(max=1)[np.argsort(order)]

@@ -14,13 +14,13 @@ from torch import Tensor, nn
 from torch.nn.functional import cosine_similarity, gelu, normalize
 
 from spacy_w2v.distillation.least_squares import Sums, ridge
+from spacy_w2v.vectors.frequencies import sif_weights
 from spacy_w2v.vectors.matrix import parts
 
 BATCH, PASSES, MOST_STEPS, HIDDEN = 512, 3, 1000, 384
 GAIN = 8  # brings the values of a unit vector nearer to 1
 MAP_RATE, NETWORK_RATE, OWN_RATE = 2e-3, 3e-3, 2e-2
 PENALTY, RIDGE_STEPS = 1.0, 8
-SIF_A = 1e-3
 # The weights that best rebuild the teacher's vectors let a sentence's main word drown the rest.
 # To this power they are better for comparing sentences.
 FLATTENING = 0.7
@@ -33,7 +33,7 @@ class Student(nn.Module):
     def __init__(self, features: Tensor, shares: Tensor, width: int, seed: int) -> None:
         super().__init__()
         self.features, self.rarity = features, (shares.log()[:, None] + 12) / 3
-        self.usual = (SIF_A / (SIF_A + shares)).log() / 2
+        self.usual = sif_weights(shares).log() / 2
         self.map = nn.Parameter(torch.eye(features.shape[1], width))
         self.own = nn.Parameter(torch.zeros(len(features)))
         draw, size = torch.Generator().manual_seed(seed), features.shape[1] + 1
@@ -72,12 +72,13 @@ def fitted(
 def _descend(student: Student, bags: Any, targets: Tensor, seed: int) -> None:
     """A few sentences get few steps, and so change little."""
     steps, draw = min(PASSES * len(targets) // BATCH, MOST_STEPS), np.random.default_rng(seed)
-    rates = {
-        MAP_RATE: [student.map],
-        NETWORK_RATE: [student.hidden, student.output],
-        OWN_RATE: [student.own],
-    }
-    optimizer = torch.optim.Adam([{"params": some, "lr": rate} for rate, some in rates.items()])
+    optimizer = torch.optim.Adam(
+        [
+            {"params": [student.map], "lr": MAP_RATE},
+            {"params": [student.hidden, student.output], "lr": NETWORK_RATE},
+            {"params": [student.own], "lr": OWN_RATE},
+        ]
+    )
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     for _ in range(steps):
         chosen = draw.integers(len(targets), size=BATCH)

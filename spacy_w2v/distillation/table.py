@@ -11,12 +11,11 @@ from torch.nn.functional import normalize
 
 from spacy_w2v.distillation.fit import fitted
 from spacy_w2v.distillation.least_squares import ridge
-from spacy_w2v.vectors.matrix import Matrix
+from spacy_w2v.vectors.matrix import USUAL_LENGTH, Matrix
 from spacy_w2v.vocab.hashing import HashedRows
 
 COMMON_WORDS = 30_000  # from which means and principal components are taken
 TRUSTED_COUNT = 10  # a word that was seen so often keeps half of its own corpus vector
-USUAL_LENGTH = 3.0  # of the median row, as in skip-gram
 BUCKET_PENALTY, BUCKET_STEPS = 1e-3, 30
 
 

@@ -17,13 +17,12 @@ from spacy_w2v.embeddings.text_rows import Piece, TextRows
 from spacy_w2v.errors import InputError, check_count, warn
 from spacy_w2v.host.machine import cores
 from spacy_w2v.vectors.components import remove_components
-from spacy_w2v.vectors.frequencies import shares
+from spacy_w2v.vectors.frequencies import shares, sif_weights
 from spacy_w2v.vectors.items import Hit, Hits
 from spacy_w2v.vectors.matrix import Matrix, lengths, read_only
 from spacy_w2v.vectors.table import VectorTable
 from spacy_w2v.vocab.tokens import checked_sequence
 
-SIF_A = 1e-3
 TEXTS_FOR_THREADS, SEARCHED_AT_ONCE = 2048, 16_384
 NO_WEIGHTS = np.zeros(0, np.float32)
 
@@ -51,7 +50,7 @@ class Embedder:
             pieces = [*pieces]
         count = len(texts) if isinstance(texts, list | tuple) else sum(one.texts for one in pieces)
         means, is_empty = np.empty((count, self.vectors.dim), np.float32), np.empty(count, bool)
-        usual = NO_WEIGHTS if share is None else (SIF_A / (SIF_A + share)).astype(np.float32)
+        usual = NO_WEIGHTS if share is None else sif_weights(share).astype(np.float32)
 
         def average(piece: Piece, first: int) -> None:
             further = (

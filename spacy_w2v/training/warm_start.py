@@ -16,13 +16,11 @@ from spacy_w2v.backends.engine import assign
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError
 from spacy_w2v.settings.training import Settings
-from spacy_w2v.vectors.matrix import parts
+from spacy_w2v.vectors.matrix import USUAL_LENGTH, parts
 from spacy_w2v.vectors.subwords import Subwords
 from spacy_w2v.vocab.hashing import Hashing
 from spacy_w2v.vocab.lexicon import Lexicon
 from spacy_w2v.vocab.tokenization import Tokenization
-
-USUAL_LENGTH = 3.0  # of skip-gram's vectors, which the default rates suit
 
 
 class Start:

@@ -31,3 +31,8 @@ def shares(vectors: VectorTable, counts: Mapping[Any, float] | None) -> NDArray[
     else:
         weights += 1 / np.arange(1, len(vectors) + 1)
     return weights / weights.sum()
+
+
+def sif_weights(shares: Any, halfway: float = 1e-3) -> Any:
+    """A word whose share of text is `halfway` weighs half as much as a rare one."""
+    return halfway / (halfway + shares)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
 ROWS_AT_ONCE = 16_384
+USUAL_LENGTH = 3.0  # of skip-gram's vectors, which the default rates suit
 
 
 def parts(rows: int, size: int = ROWS_AT_ONCE) -> Iterator[slice]:

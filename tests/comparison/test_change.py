@@ -3,7 +3,6 @@
 import json
 import random
 
-import numpy as np
 import pytest
 from command_line import result, run
 from planted import planted_texts
@@ -11,7 +10,6 @@ from scipy.stats import false_discovery_control
 
 import spacy_w2v
 from spacy_w2v import InputError, InputWarning
-from spacy_w2v.comparison.shuffles import _adjusted
 
 
 def records():
@@ -49,6 +47,8 @@ def test_only_the_new_sense_is_flagged(books):
         (word["change"] for word in rest), reverse=True
     )
     assert found["groups"] == [20, 20]
+    q_values = false_discovery_control([word["p_value"] for word in found["words"]])
+    assert [word["q_value"] for word in found["words"]] == pytest.approx(q_values)
     for side, topic in enumerate("01"):
         texts = [one["text"] for one in records() if (one["year"] >= 1900) == side]
         assert first["counts"][side] == sum("mouse" in text for text in texts)
@@ -118,8 +118,3 @@ def test_dates_cut_in_order(write, at, tokens):
     assert (
         spacy_w2v.change(path, by="day", at=at, pretokenized=True, progress=False).tokens == tokens
     )
-
-
-def test_q_values_are_benjamini_and_hochbergs():
-    p_values = np.random.default_rng(0).random(50).round(1) ** 3
-    assert _adjusted(p_values) == pytest.approx(false_discovery_control(p_values))
