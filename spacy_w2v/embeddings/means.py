@@ -7,7 +7,7 @@ from spacy_w2v.host.jit import compiled
 from spacy_w2v.vectors.matrix import Matrix
 
 
-@compiled(nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy", _nrt=False)  # counting references costs more than a row
 def average_rows(
     rows: NDArray[np.int32], table: Matrix, further: Matrix, weights: Matrix, means: Matrix
 ) -> None:
@@ -17,10 +17,10 @@ def average_rows(
     among the `further` ones.
     """
     place = 0
-    for mean in means:
+    for text in range(len(means)):
+        mean, count = means[text], 0  # iterating over `means` would hide that a row is contiguous
         for column in range(len(mean)):
             mean[column] = 0
-        count = 0
         while place < len(rows) and rows[place] != -1:
             row = rows[place]
             place += 1

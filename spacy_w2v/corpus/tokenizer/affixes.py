@@ -11,7 +11,7 @@ ways beside it.
 import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from re import _compiler, _constants, _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -23,13 +23,18 @@ AT_END = (_constants.AT, _constants.AT_END)
 FIRST, LAST = 1, -1
 
 
-class _Alternatives:
+class Alternatives:
     """A pattern's top-level alternatives."""
 
     def __init__(self, pattern: re.Pattern[str]) -> None:
         self.tree = _parser.parse(pattern.pattern, pattern.flags)
         branches = len(self.tree) == 1 and self.tree[0][0] is _constants.BRANCH
         self.all = self.tree[0][1][1] if branches else [self.tree]
+
+    @staticmethod
+    @lru_cache(16)
+    def of(pattern: re.Pattern[str]) -> "Alternatives":
+        return Alternatives(pattern)
 
     def compile(self, alternatives: list[Any]) -> Any:
         items = [(_constants.BRANCH, (None, alternatives))]
@@ -70,17 +75,17 @@ def _edges(sequence: Any, side: int) -> tuple[list[Any], bool]:
     return edges, True
 
 
-def _pattern(method: Any, name: str) -> re.Pattern[str] | None:
-    """The pattern of which `method` is the named method, if it is one."""
+def pattern_of(method: Any, name: str = "") -> re.Pattern[str] | None:
+    """The pattern of which `method` is the named method, or any, if it is one."""
     owner = getattr(method, "__self__", None)
-    return owner if isinstance(owner, re.Pattern) and method.__name__ == name else None
+    return owner if isinstance(owner, re.Pattern) and name in ("", method.__name__) else None
 
 
 def faster_suffix_search(search: Any) -> Any:
     """Like `search`, but trying only the alternatives that fit the last character."""
-    if (pattern := _pattern(search, "search")) is None:
+    if (pattern := pattern_of(search, "search")) is None:
         return search
-    alternatives = _Alternatives(pattern)
+    alternatives = Alternatives.of(pattern)
     tests = [
         alternatives.edge_test(one, LAST) if len(one) and one[-1] == AT_END else None
         for one in alternatives.all
@@ -109,9 +114,9 @@ def faster_suffix_search(search: Any) -> Any:
 
 def faster_infix_finditer(finditer: Any) -> Any:
     """Like `finditer`, but passing over text in which no match could start."""
-    if (pattern := _pattern(finditer, "finditer")) is None:
+    if (pattern := pattern_of(finditer, "finditer")) is None:
         return finditer
-    alternatives = _Alternatives(pattern)
+    alternatives = Alternatives.of(pattern)
     could_start = alternatives.edge_test(alternatives.tree, FIRST)
     harmless: set[str] = set()
     seen: set[str] = set()

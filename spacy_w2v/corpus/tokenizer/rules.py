@@ -2,12 +2,13 @@
 
 spaCy strips affixes from each chunk between spaces, splits what is left at infixes, and then
 matches its special cases over the tokens. Most chunks meet no special case, and for those the
-first two stages are done here, remembering each core. All others go to spaCy itself. Only the
+first two stages are done here. All others go to spaCy itself. Only the
 last stage can see across a space (Spanish `EE. UU.`, English `:) )`); `joins` says where.
 """
 
 import re
 from collections import defaultdict
+from collections.abc import Container
 from itertools import pairwise
 from typing import Any
 from unicodedata import normalize
@@ -49,7 +50,7 @@ class Rules:
         prefix, suffix, infixes, self.keeps, self.is_url = (one or _never for one in patterns)
         self.prefix, self.suffix = prefix, faster_suffix_search(suffix)
         self.infixes = faster_infix_finditer(infixes) if patterns[2] else lambda text: ()
-        self.cores: dict[str, Tokens] = {}
+        self.searches = patterns
         # With its own searches, spaCy takes minutes over a long run of punctuation.
         self.tokenizer = Tokenizer(
             Vocab(),
@@ -85,7 +86,7 @@ class Rules:
         return tuple(token.text for token in self.tokenizer(text))
 
     def split(self, chunk: str) -> Tokens:
-        tokens = self._strip(chunk)
+        tokens = self._strip(chunk, self.special)
         if tokens and (
             len(tokens) == 1
             or (self.pairs.isdisjoint(pairwise(tokens)) and self.splitting.isdisjoint(tokens))
@@ -104,22 +105,23 @@ class Rules:
         usual = self.split(composed)
         return tokens if tuple(normalize("NFC", token) for token in tokens) == usual else usual
 
-    def _strip(self, text: str) -> Tokens | None:
+    def by_patterns(self, chunk: str) -> Tokens:
+        """The tokens that a short chunk would have if there were no special cases."""
+        return self._strip(chunk, ()) or ()
+
+    def _strip(self, text: str, special: Container[str]) -> Tokens | None:
         """The tokens of a chunk or of its middle; None if it is spaCy's to split."""
-        if known := self.cores.get(text):
-            return known
-        if text in self.special or len(text) > LONGEST_OWN:
+        if text in special or len(text) > LONGEST_OWN:
             return None
         if self.keeps(text):
             return (text,)
         first = len(match[0]) if (match := self.prefix(text)) else 0
         last = len(text) - (len(match[0]) if (match := self.suffix(text[first:])) else 0)
         if last - first == len(text):
-            tokens = self.cores[text] = self._split_core(text)
-            return tokens
-        if text[first:] in self.special or text[:last] in self.special:
+            return self._split_core(text)
+        if text[first:] in special or text[:last] in special:
             return None
-        middle = self._strip(text[first:last]) if first < last else ()
+        middle = self._strip(text[first:last], special) if first < last else ()
         return None if middle is None else tuple(filter(None, (text[:first], *middle, text[last:])))
 
     def _split_core(self, text: str) -> Tokens:
