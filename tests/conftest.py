@@ -71,7 +71,7 @@ def twins():
 @pytest.fixture
 def no_wordnet(monkeypatch):
     monkeypatch.setattr("nltk.data.path", [])
-    monkeypatch.setattr("spacy_w2v.wordnet.database.SYSTEM_FOLDERS", ())
+    monkeypatch.setattr("spacy_w2v.wordnet.location.SYSTEM_FOLDERS", ())
 
 
 @pytest.fixture(scope="session")

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_w2v.errors import InputError
+from spacy_w2v.report.tsne import tsne
 from spacy_w2v.vectors.matrix import Matrix
 
 FEWEST_FOR_TSNE = 5
@@ -24,9 +25,5 @@ def project(unit: Matrix, method: str) -> tuple[Points, list[str], str]:
     if method == "pca" or len(unit) < FEWEST_FOR_TSNE or not kept[1]:
         titles = [f"Component {n} ({share:.0%})" for n, share in enumerate(kept, 1)]
         return points, titles, f"PCA keeps {kept.sum():.0%} of the variance."
-    from sklearn.manifold import TSNE
-
-    start = points / points[:, 0].std() * 1e-4
-    tsne = TSNE(perplexity=min(30, max(2, len(unit) / 8)), init=start, max_iter=600, random_state=0)
     note = "t-SNE keeps neighbours close; long distances mean little."
-    return tsne.fit_transform(unit).astype(np.float64), [], note
+    return tsne(unit, points.astype(np.float32)).astype(np.float64), [], note

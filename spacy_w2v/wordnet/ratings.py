@@ -9,7 +9,8 @@ from spacy_w2v.evaluation.datasets import Pairs
 from spacy_w2v.evaluation.measures import is_enough, ranks, statistic
 from spacy_w2v.evaluation.outcomes import Vocabulary
 from spacy_w2v.io.frames import frame
-from spacy_w2v.wordnet.thesaurus import MEASURES, Thesaurus
+from spacy_w2v.wordnet.hierarchy import MEASURES
+from spacy_w2v.wordnet.thesaurus import Thesaurus
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -8,13 +8,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError, check_count
-from spacy_w2v.wordnet.thesaurus import PARTS_OF_SPEECH, Thesaurus
+from spacy_w2v.wordnet.thesaurus import Thesaurus
 
-SHORT = 3  # letters; only such lemmas are checked for capitals, which is slow
+SHORT = 3  # letters; such a lemma in capitals is an abbreviation, and not the word
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,8 @@ class Change:
 
 
 def retrofit(wordnet: Thesaurus, vectors: WordVectors, rounds: int) -> tuple[WordVectors, Change]:
+    from scipy.sparse import csr_array
+
     check_count("rounds", rounds)
     vectors.warn_of_lost_subwords("A retrofitted table")
     links = np.array(sorted(_links(wordnet, vectors)))
@@ -47,24 +48,14 @@ def retrofit(wordnet: Thesaurus, vectors: WordVectors, rounds: int) -> tuple[Wor
 
 def _links(wordnet: Thesaurus, vectors: WordVectors) -> set[tuple[int, int]]:
     """Both orders of each pair of rows whose words share a sense."""
-    members = defaultdict(set)
-    for lemma, senses in wordnet.reader.lemma_senses().items():
-        forms = (lemma, lemma.replace("_", " "), lemma.title())
-        row = next((row for row in map(vectors.find, forms) if row is not None), None)
-        if row is not None:
-            for pos in PARTS_OF_SPEECH:
-                for offset in _own_senses(wordnet, lemma, pos, senses.get(pos, [])):
-                    members[pos, offset].add(row)
+    members, database = defaultdict(set), wordnet.database
+    for pos, lemmas in database.index.items():
+        for lemma in lemmas:
+            forms = (lemma, lemma.replace("_", " "), lemma.title())
+            row = next((row for row in map(vectors.find, forms) if row is not None), None)
+            # In text, `men` is mostly a form of `man` and not a work force, and `or` is not `OR`.
+            if row is not None and database.bases(lemma, pos) == [lemma]:
+                for key in database.keys(lemma, pos):
+                    if len(lemma) > SHORT or lemma in database.synset(key).lemmas:
+                        members[key].add(row)
     return {(a, b) for rows in members.values() for a in rows for b in rows if a != b}
-
-
-def _own_senses(wordnet: Thesaurus, lemma: str, pos: str, offsets: list[int]) -> list[int]:
-    """In text, `men` is mostly a form of `man` and not a work force, and `or` is not `OR`."""
-    reader = wordnet.reader
-    if not offsets or reader.bases(lemma, pos) != [lemma]:
-        return []
-    if len(lemma) > SHORT:
-        return offsets
-    return [
-        at for at in offsets if lemma in reader.synset_from_pos_and_offset(pos, at).lemma_names()
-    ]

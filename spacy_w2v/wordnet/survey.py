@@ -4,6 +4,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 BANDS = (1000, 3000, 10_000, 30_000, 100_000)  # of rank by frequency
 EXAMPLES = 12
+RANDOM_PAIRS = 20_000  # enough for a baseline
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,8 @@ class Survey:
 @dataclass
 class _Tally:
     words: int = 0
-    neighbors: Counter[str] = field(default_factory=Counter)
-    random: Counter[str] = field(default_factory=Counter)
+    neighbors: list[str] = field(default_factory=list)  # relations
+    random: list[str] = field(default_factory=list)
     recalled: int = 0
     synonyms: list[float] = field(default_factory=list)  # cosines
     antonyms: list[float] = field(default_factory=list)
@@ -75,8 +77,8 @@ class _Tally:
             auc = float((mean_rank - (synonyms + 1) / 2) / antonyms)
         return Group(
             self.words,
-            {name: self.neighbors[name] / max(1, self.neighbors.total()) for name in RELATIONS},
-            {name: self.random[name] / max(1, self.random.total()) for name in RELATIONS},
+            _shares(self.neighbors),
+            _shares(self.random),
             self.recalled / synonyms if synonyms else None,
             synonyms,
             antonyms,
@@ -84,6 +86,11 @@ class _Tally:
             float(np.mean(self.antonyms)) if antonyms else None,
             auc,
         )
+
+
+def _shares(relations: list[str]) -> dict[str, float]:
+    counts = Counter(relations)
+    return {name: counts[name] / max(1, len(relations)) for name in RELATIONS}
 
 
 def survey(wordnet: Thesaurus, vectors: WordVectors, words: int, topn: int) -> Survey:
@@ -102,25 +109,25 @@ def survey(wordnet: Thesaurus, vectors: WordVectors, words: int, topn: int) -> S
             "than zeros: too few to compare. WordNet covers English only."
         )
     nearest = vectors.most_similar_batch([names[row] for row in rows], topn)
-    draws = np.random.default_rng(0).integers(
-        len(names) - 1, size=(len(rows), len(max(nearest, key=len)))
-    )
+    each = min(len(max(nearest, key=len)), -(-RANDOM_PAIRS // len(rows)))
+    draws = np.random.default_rng(0).integers(len(names) - 1, size=(len(rows), each))
     band_of = _bands(len(names), () if ranked is None else BANDS)
+    find = cache(vectors.find)
     tallies: dict[str, _Tally] = defaultdict(_Tally)
     for row, found, drawn in zip(rows, nearest, draws.tolist(), strict=True):
         word = names[row]
         neighbors = [wordnet.relation(word, other) for other, _ in found]
         random = [wordnet.relation(word, names[other + (other >= row)]) for other in drawn]
-        synonyms = _partners(wordnet, vectors, word, "synonym", wordnet.synonyms(word))
-        antonyms = _partners(wordnet, vectors, word, "antonym", wordnet.antonyms(word))
+        synonyms = _partners(wordnet, find, word, "synonym", wordnet.synonyms(word))
+        antonyms = _partners(wordnet, find, word, "antonym", wordnet.antonyms(word))
         near = set().union(*(wordnet.entry(other).bases for other, _ in found))
         recalled = sum(lemma in near for lemma in synonyms.values())
         cosines = (unit[[*synonyms, *antonyms]] @ unit[row]).tolist()
         for name in ("all", wordnet.part_of_speech(word) or "", band_of(row)):
             tally = tallies[name]
             tally.words += 1
-            tally.neighbors.update(neighbors)
-            tally.random.update(random)
+            tally.neighbors += neighbors
+            tally.random += random
             tally.recalled += recalled
             tally.synonyms += cosines[: len(synonyms)]
             tally.antonyms += cosines[len(synonyms) :]
@@ -130,10 +137,14 @@ def survey(wordnet: Thesaurus, vectors: WordVectors, words: int, topn: int) -> S
 
 
 def _partners(
-    wordnet: Thesaurus, vectors: WordVectors, word: str, relation: str, lemmas: list[str]
+    wordnet: Thesaurus,
+    find: Callable[[str], int | None],
+    word: str,
+    relation: str,
+    lemmas: list[str],
 ) -> dict[int, str]:
     """The rows and lemmas of those that have vectors, and are in no closer relation."""
-    rows = ((vectors.find(lemma), lemma) for lemma in lemmas)
+    rows = ((find(lemma), lemma) for lemma in lemmas)
     return {
         row: lemma.lower().replace(" ", "_")
         for row, lemma in rows

@@ -11,6 +11,7 @@ from command_line import run
 
 import spacy_w2v
 from spacy_w2v import InputError, WordVectors
+from spacy_w2v.evaluation.datasets import built_in
 
 ANGLES = {
     "hot": 0,
@@ -150,7 +151,9 @@ def test_a_cycle_of_hypernyms_is_cut(wordnet, tmp_path):
             at = text.index(" ~ ", wordnet.reader.synset("restrain.v.01").offset())
             text = f"{text[:at]} @ {text[at + 3 :]}"
         (tmp_path / name).write_text("" if name == "index.adj" else text, newline="")
-    reader = spacy_w2v.WordNet(tmp_path).reader
+    mended = spacy_w2v.WordNet(tmp_path)
+    assert 0 < mended.similarity("restrain", "run", "wup") < 1
+    reader = mended.reader
     looped, other = reader.synset("restrain.v.01"), reader.synset("run.v.01")
     assert looped.hypernym_paths()
     assert 0 < looped.wup_similarity(other) < 1
@@ -159,3 +162,32 @@ def test_a_cycle_of_hypernyms_is_cut(wordnet, tmp_path):
 def test_a_file_that_is_no_archive_is_no_wordnet(write):
     with pytest.raises(InputError, match=r"has no WordNet: data\.noun is missing"):
         spacy_w2v.WordNet(write("wordnet.zip", "not found"))
+
+
+def test_our_reader_agrees_with_nltks(wordnet):
+    pairs = [*built_in()["simlex999"].items[::6], ("was", "geese"), ("better", "galore")]
+    for pair in pairs:
+        ours = [[sense.name for sense in wordnet.senses(word)] for word in pair]
+        first, second = ([*map(wordnet.reader.synset, names)] for names in ours)
+        assert [(one.name, one.definition) for one in wordnet.senses(pair[0])] == [
+            (sense.name(), sense.definition()) for sense in first
+        ]
+        assert {*second} == {*wordnet.reader.synsets(pair[1])}
+        both = [(a, b) for a in first for b in second if a.pos() == b.pos() in "nv"]
+        for way in ("path", "wup"):
+            best = max((getattr(a, f"{way}_similarity")(b) for a, b in both), default=None)
+            assert wordnet.similarity(*pair, way) == best
+    assert wordnet.similarity("dog", "cat", "lch") == pytest.approx(2.0281482)
+    verbs = wordnet.reader.synset("devour.v.01"), wordnet.reader.synset("adore.v.01")
+    assert wordnet.hierarchy.similarity(*(f"{v.offset():08} v" for v in verbs), "lch") == (
+        pytest.approx(wordnet.reader.lch_similarity(*verbs))
+    )
+
+
+def test_a_file_that_was_cut_is_named(wordnet, tmp_path):
+    for name in wordnet.reader.fileids():
+        if name != "lexnames" and (wordnet.database.folder / name).exists():
+            (tmp_path / name).write_bytes(wordnet.database.read(name))
+    (tmp_path / "data.adv").write_bytes(wordnet.database.read("data.adv")[:9000])
+    with pytest.raises(InputError, match=r"damaged \(data.adv has no synset at byte"):
+        spacy_w2v.WordNet(tmp_path).senses("quickly")
