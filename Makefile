@@ -3,11 +3,18 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 # Which torch to install; any release from 2.11 will do.
 TORCH ?= torch
+TEACHER ?= sentence-transformers/all-MiniLM-L6-v2
 
-.PHONY: demo test gpu
+.PHONY: demo vectors test gpu
 
 demo: $(VENV)/.installed
 	$(BIN)/python -m spacy project run all
+	@echo "In this clone, one command installs that and runs it:"
+	@echo "  make vectors CORPUS=my_text.txt"
+
+# Without CORPUS, it goes on with the text of the last run, or with the sample.
+vectors: $(VENV)/.installed-teacher
+	$(BIN)/python -m spacy project run all . --vars.teacher "$(TEACHER)" $(if $(CORPUS),--vars.corpus "$(CORPUS)")
 
 test: $(VENV)/.installed-test
 	$(BIN)/ruff check .
@@ -26,6 +33,10 @@ $(VENV)/.installed: pyproject.toml .python-version
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable ".[mediawiki]"
 	$(BIN)/python scripts/install_gensim.py
+	touch $@
+
+$(VENV)/.installed-teacher: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --editable ".[teacher]"
 	touch $@
 
 $(VENV)/.installed-test: $(VENV)/.installed

@@ -52,7 +52,7 @@ commands:
     script: ["python -m spacy_w2v workflow neighbors -- $${project.later}"]
 
   - name: report
-    help: "Write a page with settings, loss, scores, the WordNet comparison and a map"
+    help: "Write a page that says how good the vectors are and what to change"
     script: ["python -m spacy_w2v workflow report -- $${project.later}"]
 
   - name: train-gensim

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
+from browsers import chromium
 from planted import planted_texts
 
 import spacy_w2v
@@ -80,3 +81,9 @@ def wordnet():
         return spacy_w2v.WordNet()
     except NoWordNetError:
         pytest.skip("needs WordNet")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched

@@ -25,7 +25,7 @@ from spacy_w2v.settings.declarations import among
 from spacy_w2v.settings.loading import ConvertSettings, LoadSettings
 
 if TYPE_CHECKING:
-    from spacy_w2v.comparison.change import Changes
+    from spacy_w2v.comparison.changes import Changes
 
 NO_INTERVALS = "For intervals, train with --replicates 20."
 

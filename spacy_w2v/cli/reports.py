@@ -78,6 +78,9 @@ def plot(
 def report(
     vectors: Several,
     output: Output,
+    change: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Show this output of `change --json` too.")
+    ] = None,
     map_words: Annotated[int, typer.Option(min=1, help="How many words to map.")] = 2000,
     text_encoding: TextEncoding = "utf-8",
     wordnet: WordNetPath = "",
@@ -87,13 +90,14 @@ def report(
     quiet: Quiet = False,
     **settings: Unpack[ScoringOptions],
 ) -> None:
-    """Write one HTML file with settings, loss, scores, the WordNet comparison and a map."""
+    """Write a page that says whether vectors are good, which are better, and what to change."""
     check_not_input(output, vectors, settings.get("vocabulary"))
     OutputFile(output, force, is_signed).check()
     sets, scoring = sets_and_scoring(vectors, settings, text_encoding)
     spacy_w2v.write_report(
-        dict(sets),
+        {Path(name): table for name, table in sets},
         output,
+        change=change,
         map_words=map_words,
         wordnet=not no_wordnet and (wordnet or True),
         progress=not quiet,

@@ -11,22 +11,23 @@ import spacy_w2v
 from spacy_w2v.cli import downstream_steps, pipelines, reports, training, transforms
 from spacy_w2v.cli import scores as scoring
 from spacy_w2v.cli.output import print_neighbors, print_table
+from spacy_w2v.corpus.readers import conll
 from spacy_w2v.errors import InputError, NotInstalledError, warn
 from spacy_w2v.host.imports import import_spacy
-from spacy_w2v.io.inputs import reading
+from spacy_w2v.io.inputs import reading, suffix_of
 from spacy_w2v.io.manifests import CORPUS, VECTORS
+from spacy_w2v.settings.training import TEACHER
 from spacy_w2v.workflow.run import MODEL, Run
 from spacy_w2v.workflow.variables import TEXT, TRAINING
+
+SAMPLE_WORDS = ("january", "century", "acid", "apollo", "university")
 
 
 def prepare(run: Run) -> None:
     with run.remembering():
         was_prepared = _prepare(run)
-    if run.journal.entry("prepare") and not run.step["corpus"]:
-        typer.echo(
-            "This is a sample: about 100 Wikipedia articles, too few for good vectors. For your "
-            "own text, run: spacy project run all . --vars.corpus PATH"
-        )
+    if run.is_sample:
+        typer.echo("This is a sample: about 100 Wikipedia articles, too few for good vectors.")
     if not was_prepared:
         typer.echo(f"{run.corpus} is up to date.")
 
@@ -56,9 +57,25 @@ def _train(run: Run, output: Path, config: Path | None, settings: dict[str, Any]
 def evaluate(run: Run) -> None:
     source, options = run.source()
     try:
-        scoring.evaluate([source], **options)
+        scoring.evaluate([source], **options | _own_task(run))
     except NotInstalledError as error:
         warn(f"There are no scores. {error}.")
+    if _is_untaught_sample(run):
+        typer.echo(
+            "\nThese scores are low because the sample is small. Analogies need the most text."
+        )
+
+
+def _own_task(run: Run) -> dict[str, Any]:
+    """The settings for scoring on a table of labelled texts, if one is named."""
+    if suffix_of(run.step["labelled"]) in (".spacy", *conll.SUFFIXES) or not run.step["labelled"]:
+        return {}
+    names = ("labelled", "labelled_test", "text_field", "label_field")
+    return {name: run.step[name] for name in names if run.step[name]}
+
+
+def _is_untaught_sample(run: Run) -> bool:
+    return run.is_sample and not run.of(["vectors", "teacher", "init"])
 
 
 def package(run: Run) -> Path:
@@ -86,6 +103,12 @@ def neighbors(run: Run) -> None:
     """Show the neighbours of the word, or of a common one, from the wheel."""
     wheel, word = package(run), run.step["word"]
     table = spacy_w2v.load(wheel)
+    if _is_untaught_sample(run) and "word" not in run.given:
+        known = [word for word in SAMPLE_WORDS if word in table]
+        typer.echo(f"Neighbours in {wheel}, of words that the sample says enough about:")
+        answers = zip(known, table.most_similar_batch(known, 5), strict=True)
+        print_table([["", word, ", ".join(other for other, _ in some)] for word, some in answers])
+        return
     if table.find(word) is None:
         # The very commonest words are grammar, and have dull neighbours.
         table.require_words()
@@ -99,12 +122,19 @@ def neighbors(run: Run) -> None:
 
 def write_report(run: Run) -> None:
     (source, options), path = run.source(), run.output / "report.html"
-    inputs = run.inputs_of(source, options, run.step["wordnet"])
+    options |= (task := _own_task(run))
+    files = [run.inputs_of(task[name]) for name in task if name.startswith("labelled")]
+    inputs = run.inputs_of(source, options, run.step["wordnet"], *files)
     if run.journal.is_current("report", inputs):
         typer.echo(f"{path} is up to date.")
-        return
-    reports.report([source], path, wordnet=run.step["wordnet"], force=run.force, **options)
-    run.journal.record("report", inputs, path)
+    else:
+        reports.report([source], path, wordnet=run.step["wordnet"], force=run.force, **options)
+        run.journal.record("report", inputs, path)
+    if _is_untaught_sample(run):
+        typer.echo(
+            "\nFor good vectors, give your own text and a teacher, which needs the extra [teacher]:"
+            f"\n  spacy project run all . --vars.corpus my_text.txt --vars.teacher {TEACHER}"
+        )
 
 
 def train_gensim(run: Run) -> None:

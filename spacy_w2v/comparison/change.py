@@ -3,14 +3,14 @@
 import os
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
 from math import comb
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from spacy_w2v.comparison.changes import Changes, WordChange
 from spacy_w2v.comparison.contexts import Contexts, Uses, side_counts
 from spacy_w2v.comparison.shuffles import FALSE_DISCOVERY, shuffled, side_means
 from spacy_w2v.comparison.sides import Split, split_of
@@ -19,7 +19,6 @@ from spacy_w2v.corpus.readers.files import FILE
 from spacy_w2v.corpus.readers.sources import Sides, TextSource, chosen_source
 from spacy_w2v.corpus.store import Corpus
 from spacy_w2v.errors import InputError, suggestion, warn
-from spacy_w2v.io.frames import frame
 from spacy_w2v.io.manifests import CORPUS
 from spacy_w2v.io.outputs import OutputFolder
 from spacy_w2v.io.progress import meter
@@ -32,47 +31,8 @@ from spacy_w2v.vectors.matrix import Matrix, lengths
 from spacy_w2v.vectors.nearest import nearest
 from spacy_w2v.vocab.tokens import as_prose
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 NEIGHBORS, EXAMPLE_REACH = 8, 12
 FEWEST_FOUND = 0.01  # a test must be able to flag this share of the words, or one of them
-
-
-@dataclass(frozen=True)
-class WordChange:
-    """Each pair has the first side's, then the second's."""
-
-    word: str
-    change: float  # about 1 less the cosine of its two mean contexts, less what chance can give
-    significant: bool
-    p_value: float
-    q_value: float  # the least false discovery rate at which it is flagged
-    counts: tuple[int, int]
-    neighbors: tuple[list[str], list[str]]
-    examples: tuple[str, str]
-
-
-@dataclass(frozen=True, repr=False)
-class Changes:
-    words: list[WordChange]  # all that were tested, the most changed first
-    sides: tuple[str, str]
-    tokens: tuple[int, int]
-    groups: tuple[int, int]
-    grouped_by: str
-    shuffles: int
-    too_small: str | None  # why the text cannot tell, if it cannot
-
-    @property
-    def flagged(self) -> list[WordChange]:
-        return [word for word in self.words if word.significant]
-
-    def __repr__(self) -> str:
-        sides = " against ".join(self.sides)
-        return f"<Changes: {len(self.flagged):,} of {len(self.words):,} words differ, {sides}>"
-
-    def to_pandas(self) -> "DataFrame":
-        return frame([vars(word) for word in self.words], [*WordChange.__annotations__])
 
 
 @shows_settings

@@ -3,10 +3,14 @@
 import html
 from collections.abc import Iterable, Sequence
 
+# Python calls these unprintable, but Persian and Indic words and many emoji are spelled with them.
+WITHOUT_JOINERS = dict.fromkeys([0x200C, 0x200D, *range(0xE0020, 0xE0080)])
+
 
 def shown(word: str) -> str:
     """Vectors can hold control characters, which must not reach a terminal or a picture."""
-    return word if word.isprintable() and word.strip() else repr(word)
+    letters = word if word.isprintable() else word.translate(WITHOUT_JOINERS)
+    return word if letters.isprintable() and letters.strip() else repr(word)
 
 
 def as_text(rows: Sequence[Sequence[str]]) -> str:

@@ -1,4 +1,4 @@
-"""Charts as Vega-Lite specifications, which are drawn both as files and in the report."""
+"""The charts of `plot`, as Vega-Lite specifications."""
 
 from itertools import count
 from typing import Any
@@ -20,7 +20,6 @@ CONFIG = {
 }
 MOST_WORDS, LONGEST_LABEL = 500, 32
 MARGIN = 50  # pixels kept clear of points
-MAP_SIZE = (920, 620)
 
 
 def label(word: str) -> str:
@@ -136,87 +135,17 @@ def axis_chart(places: list[Any], title: Spec, axis_title: str) -> Spec:
     }
 
 
-def loss_chart(losses: dict[str, list[float]]) -> Spec:
-    rows = [
-        {"vectors": shown(name), "epoch": epoch, "loss": loss}
-        for name, some in losses.items()
-        for epoch, loss in enumerate(some, 1)
-    ]
-    ticks = min(10, max(1, *(len(some) - 1 for some in losses.values())))
-    legend = {"title": None, "labelLimit": 400} if any(losses) else None
+def loss_chart(losses: list[float]) -> Spec:
+    ticks = {"tickCount": min(10, max(1, len(losses) - 1)), "format": "d"}
     return {
         "title": "Training loss",
         "width": 560,
         "height": 260,
-        "data": {"values": rows},
+        "data": {"values": [{"epoch": n, "loss": loss} for n, loss in enumerate(losses, 1)]},
         "mark": {"type": "line", "point": True},
         "encoding": {
-            "x": _field(
-                "epoch",
-                title="Epoch",
-                axis={"tickCount": ticks, "format": "d"},
-                scale={"zero": False},
-            ),
+            "x": _field("epoch", title="Epoch", axis=ticks, scale={"zero": False}),
             "y": _field("loss", title="Mean loss", scale={"zero": False}),
-            "color": {"field": "vectors", "legend": legend},
         },
         "config": CONFIG,
     }
-
-
-def map_chart() -> Spec:
-    """A Vega specification for the report's map, whose script fills the data `words`.
-
-    Each row has `x`, `y`, `text`, `rank`, and a `state`: 0, 1 for a neighbour, 2 for the chosen
-    word. Labels that would overlap are hidden until zooming makes room.
-    """
-    import vl_convert
-
-    state = {"field": "state", "type": "ordinal", "legend": None}
-    sizes = {"domain": [0, 1, 2], "range": [14, 60, 130]}
-    colors = {"domain": [0, 1, 2], "range": [GREY, BLUE, ORANGE]}
-    dots = {
-        "name": "dots",
-        "params": [{"name": "view", "select": "interval", "bind": "scales"}],
-        "mark": {"type": "circle", "cursor": "pointer", "opacity": 0.9},
-        "encoding": {
-            "color": {**state, "scale": colors},
-            "size": {**state, "scale": sizes},
-            "order": {"field": "state"},
-        },
-    }
-    texts = {
-        "name": "labels",
-        "mark": {
-            "type": "text",
-            "cursor": "pointer",
-            "color": INK,
-            "fontWeight": {"expr": "datum.state ? 'bold' : 'normal'"},
-        },
-        "encoding": {"text": {"field": "text"}},
-    }
-    scale = {"domain": [-1.05, 1.05], "nice": False}
-    spec = vl_convert.vegalite_to_vega(
-        {
-            "width": MAP_SIZE[0],
-            "height": MAP_SIZE[1],
-            "data": {"name": "words"},
-            "encoding": {name: _field(name, axis=None, scale=scale) for name in "xy"},
-            "layer": [dots, texts],
-            "config": CONFIG,
-        }
-    )
-    (marks,) = (mark for mark in spec["marks"] if mark["name"] == "labels_marks")
-    marks["interactive"] = True
-    marks["transform"] = [
-        {
-            "type": "label",
-            # Naming the scales makes Vega place the labels again after each zoom.
-            "size": {"signal": "[width + 0 * scale('x', 0), height + 0 * scale('y', 0)]"},
-            "sort": {"field": ["datum.state", "datum.rank"], "order": ["descending", "ascending"]},
-            "anchor": ["right", "left", "top", "bottom"],
-            "offset": [5],
-            "padding": 0,
-        }
-    ]
-    return spec

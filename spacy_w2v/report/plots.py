@@ -59,7 +59,7 @@ def plot(
             raise InputError("One picture shows either words or the loss. Make two.")
         if not vectors.losses:
             raise InputError("These vectors have no record of their loss. Use what train wrote.")
-        spec = loss_chart({"": vectors.losses}) | ({"title": title} if title else {})
+        spec = loss_chart(vectors.losses) | ({"title": title} if title else {})
     elif axis:
         if around or beside is not None:
             raise InputError(

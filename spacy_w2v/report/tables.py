@@ -14,12 +14,17 @@ if TYPE_CHECKING:
 
 
 MEASURE_NAMES = {"wup": "Wu-Palmer", "lch": "Leacock-Chodorow"}
+CATEGORIES = "The share answered for each kind of question. Those named gram are about word forms."
+SHARED = "Scores on different items do not compare, so these use only the items that all sets have."
+DIFFERENCES = "A difference could be chance if its interval includes zero."
+LACKING = "Vectors cover these, and WordNet does not. They are no fault of the vectors."
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
     rows: list[list[str]]  # the first names the columns
+    note: str = ""  # what the report says about it
 
 
 def _number(value: float | None, form: str = ".3f") -> str:
@@ -38,7 +43,7 @@ def category_tables(results: "Comparison") -> list[Table]:
             for kind in one.categories
         ]
         if rows and any(some[name].covered for some in results.values()):
-            tables.append(Table(f"{name} by category", [["", *results], *rows]))
+            tables.append(Table(f"{name} by category", [["", *results], *rows], CATEGORIES))
     return tables
 
 
@@ -55,8 +60,12 @@ def shared_tables(results: "Comparison") -> list[Table]:
             for other, difference in some[name].differences.items()
         ]
     tables = [
-        Table("On the items that all cover", [["", "items", *results], *scores]),
-        Table("Differences on those items", [["", "", "difference (95% interval)"], *differences]),
+        Table("On the items that all cover", [["", "items", *results], *scores], SHARED),
+        Table(
+            "Differences on those items",
+            [["", "", "difference (95% interval)"], *differences],
+            DIFFERENCES,
+        ),
     ]
     return [table for table in tables if len(table.rows) > 1]
 
@@ -118,10 +127,14 @@ def survey_tables(survey: "Survey") -> list[Table]:
             f"What the {survey.topn} nearest words are to a word, for the {every.words:,} of the "
             f"first {survey.words:,} words that WordNet has",
             [["", "neighbours", "random words"], *relations],
+            "An inflection is another form of the word. A hypernym is more general, a hyponym more "
+            "specific, and a sister has the same hypernym. Good vectors are far above random words "
+            "in every row but the last two.",
         ),
         Table(
             "The same by part of speech and frequency",
             [["", "words", *every.neighbors], *by_group[1:]],
+            "The text taught less about a group that has more unrelated neighbours than the rest.",
         ),
         Table(
             "Synonyms and antonyms. AUC is the chance that a synonym is the closer of the two",
@@ -129,8 +142,10 @@ def survey_tables(survey: "Survey") -> list[Table]:
                 ["", f"recall at {survey.topn}", "synonyms' cosine", "antonyms' cosine", "AUC"],
                 *synonyms,
             ],
+            "Recall is the share of synonyms that are among the neighbours. A cosine is 1 for "
+            "equal directions and 0 for unrelated ones. Higher is better, except for antonyms.",
         ),
-        Table("Words that WordNet lacks", [["", "share", "the commonest"], *lacking]),
+        Table("Words that WordNet lacks", [["", "share", "the commonest"], *lacking], LACKING),
     ]
 
 
@@ -159,10 +174,13 @@ def rating_tables(ratings: dict[str, "Agreement"]) -> list[Table]:
         Table(
             "Correlation with people's ratings, on the same pairs",
             [["", "pairs", *measures], *scores],
+            "Cosine is these vectors, and the next three are distances in WordNet. One-hot vectors "
+            "know only whether two words are the same. Higher is better, and 1 is perfect.",
         ),
         Table(
             "The largest disagreements, as the share of pairs that each finds less alike",
             [["", "pair", "cosine", "WordNet's path", "people"], *pairs],
+            "100% is the most alike of all pairs. The judge that is nearer to people is right.",
         ),
     ]
     return tables if pairs else tables[:1]

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 MethodName = Literal["skipgram", "cbow", "glove", "ppmi", "lsa", "pair-pattern"]
 BackendName = Literal["triton", "numba", "torch", "gensim", "scipy"]
 Loss = Literal["negative", "hierarchical", "softmax", "sampled"]
+# The teachers that messages suggest, for English and for other languages.
+TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Values for `ConfigSettings` on their way to a job. One that is unset, or has no use, is absent.
 Settings = dict[str, Any]
 

@@ -52,6 +52,10 @@ class Run:
         )
         self.force = bool(given.get("force"))
 
+    @property
+    def is_sample(self) -> bool:
+        return bool(self.journal.entry("prepare")) and not self.step["corpus"]
+
     def of(self, names: Any) -> Variables:
         return {name: value for name, value in self.variables.items() if name in names}
 

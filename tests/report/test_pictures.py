@@ -1,13 +1,11 @@
-"""Plots and the report, as a browser shows them."""
+"""Plots, as a browser shows them."""
 
-import shutil
-from itertools import combinations
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from browsers import overlaps
 from command_line import run
-from playwright.sync_api import expect, sync_playwright
 
 import spacy_w2v
 from spacy_w2v import InputError, WordVectors
@@ -19,29 +17,6 @@ WORDS = [*TRICKY, "WWWWWWWW", "河川", "Жюльен", *(f"word{n}" for n in ra
 MATRIX = np.random.default_rng(0).normal(size=(len(WORDS), 6))
 MATRIX[1], MATRIX[20:30] = MATRIX[0] + 0.01, MATRIX[19]
 VECTORS = WordVectors(WORDS, MATRIX)
-OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
-OFFLINE += " --disable-component-update --disable-sync"
-# The word, box and position of each label that the map shows.
-LABELS = """() => document.getElementById("map").view.scenegraph().root.items[0].items
-    .find((mark) => mark.name === "labels_marks").items.filter((item) => item.opacity)
-    .map(({ datum, bounds }) => [datum.word, [bounds.x1, bounds.y1, bounds.x2, bounds.y2]])"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if path is None:
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=OFFLINE.split())
-
-
-def overlaps(boxes):
-    return [
-        (a, b)
-        for a, b in combinations(boxes, 2)
-        if min(a[2], b[2]) - max(a[0], b[0]) > 1 and min(a[3], b[3]) - max(a[1], b[1]) > 1
-    ]
 
 
 def texts(path):
@@ -101,42 +76,6 @@ def test_bad_plots(tmp_path, name, options, message):
         spacy_w2v.plot(VECTORS, tmp_path / name, **options)
 
 
-def test_the_report_works_offline_and_words_stay_text(browser, tmp_path):
-    sets = {"</title><i>odd</i>": VECTORS, "trained": spacy_w2v.train([["a", "b"]], epochs=2)}
-    path = spacy_w2v.write_report(sets, tmp_path / "report.html", wordnet=False)
-    page, problems = browser.new_context(offline=True).new_page(), []
-    page.on("pageerror", problems.append)
-    page.on("console", problems.append)
-    page.on("request", lambda request: request.url == path.as_uri() or problems.append(request))
-    page.goto(path.as_uri())
-    page.wait_for_function("document.getElementById('map').view")
-    assert page.title() == "Word vectors: </title><i>odd</i>, trained"
-    expect(page.locator("#loss")).to_contain_text("Training loss")
-    expect(page.locator("body")).to_contain_text("no score (0 of 353 covered)")
-
-    whole = dict(page.evaluate(LABELS))
-    assert len(whole) > 50
-    assert not overlaps(whole.values())
-    left, top, right, bottom = whole["WWWWWWWW"]
-    corner = page.locator("#map canvas").bounding_box()
-    page.mouse.click(corner["x"] + 6 + (left + right) / 2, corner["y"] + 6 + (top + bottom) / 2)
-    expect(page.locator("#status")).to_have_text("Neighbours of WWWWWWWW")
-    page.mouse.wheel(0, -900)
-    page.wait_for_function(f"({LABELS})().length < {len(whole)} / 2")
-    assert not overlaps([box for _, box in page.evaluate(LABELS)])
-
-    page.fill("#search", "</SCRIPT>")
-    expect(page.locator("#status")).to_have_text("Neighbours of </script>")
-    listed = page.locator("#near td:first-child").all_inner_texts()
-    assert listed == [word for word, _ in VECTORS.most_similar("</script>")]
-    page.wait_for_function(f"({LABELS})().some(([word]) => word === '</script>')")
-    page.locator("#near button").first.click()
-    expect(page.locator("#status")).to_have_text("Neighbours of $x$")
-    page.select_option("#set", index=1)
-    expect(page.locator("#status")).to_have_text("$x$ is not on the map.")
-    assert (page.locator("i, #found b b").count(), problems) == (0, [])
-
-
 def test_an_arrow_runs_from_one_word_to_just_short_of_the_other():
     points = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, 0.4]])
     spec = words_chart(["a", "b", "c"], points, ["", ""], {}, [(0, 1)], ["red"] * 3)
@@ -151,3 +90,11 @@ def test_a_picture_without_a_path_is_saved_later(tmp_path):
     saved = spacy_w2v.plot(vectors).save(tmp_path / "later.svg")
     direct = spacy_w2v.plot(vectors, tmp_path / "direct.svg")
     assert (saved, saved.read_bytes()) == (tmp_path / "later.svg", direct.read_bytes())
+
+
+def test_tsne_keeps_planted_clusters_apart_when_it_samples():
+    draw, groups = np.random.default_rng(0), np.arange(600) % 20
+    rows = draw.normal(size=(20, 30))[groups] + draw.normal(0, 0.7, (600, 30))
+    points = project(WordVectors(range(600), rows).unit(slice(None)), "tsne")[0]
+    nearest = np.linalg.norm(points[:, None] - points, axis=2).argsort(1)[:, 1:11]
+    assert (groups[nearest] == groups[:, None]).mean() > 0.98
