@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 ENTRY = np.dtype([("row", "<i4"), ("column", "<i4"), ("value", "<f4")])
 MOST_ENTRIES = 1 << 22  # in one thread's buffer; more would gain nothing
+READ_AT_ONCE = 1 << 19  # entries, which stay in the cache
 Entries = NDArray[np.void]
 
 
@@ -21,5 +22,5 @@ class Cooccurrences:
 
     def parts(self) -> Iterator[Entries]:
         with self.path.open("rb") as file:
-            while len(entries := np.fromfile(file, ENTRY, MOST_ENTRIES)):
+            while len(entries := np.fromfile(file, ENTRY, READ_AT_ONCE)):
                 yield entries

@@ -4,6 +4,8 @@ import unicodedata
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container
+from itertools import filterfalse
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,17 +38,17 @@ class Vocabulary(Numbering):
         self.counts = np.zeros(0, np.int64)
         self.numbers_by_sender: dict[int, array[int]] = {}
 
-    def __missing__(self, form: str) -> int:
-        if not form.partition(NUL)[0].strip():
-            self[form] = DROPPED
-            return DROPPED
-        return super().__missing__(form)
+    def enter(self, new: list[str]) -> None:
+        """White space is no token."""
+        blank = {form: DROPPED for form in new if not form.partition(NUL)[0].strip()}
+        self.update(blank)
+        super().enter([*filterfalse(blank.__contains__, new)])
 
     def add(self, encoded: Encoded) -> NDArray[np.int32]:
         """Count a batch, and return its tokens as numbers of forms."""
         numbers = self.numbers_by_sender.setdefault(encoded.sender, array("i"))
         del numbers[encoded.known :]
-        numbers.extend(map(self.__getitem__, encoded.forms))
+        numbers.frombytes(self.numbers(encoded.forms).tobytes())
         numbers.append(END)  # in the last place, where END finds it
         tokens = np.frombuffer(numbers, np.int32).take(encoded.tokens)
         tokens = tokens[tokens != DROPPED]
@@ -70,25 +72,38 @@ class Vocabulary(Numbering):
             return numbering, numbering.numbers([*map(self._annotated_word, forms)])
         return numbering, numbering.numbers([*map(self.fold, forms)])
 
+    def kept(self) -> NDArray[np.intp]:
+        """The numbers of the forms that occur, and are not to be dropped."""
+        used = np.flatnonzero(self.counts)
+        if self.settings["drop_stop_words"] or self.settings["drop_punctuation"]:
+            return used[[not self._is_dropped(self.names[number]) for number in used.tolist()]]
+        return used
+
+    def word_counts(self) -> dict[str, int]:
+        _, words, _, counts = self._counted(self.kept())
+        return dict(zip(words, counts.tolist(), strict=True))
+
+    def _counted(self, used: NDArray[np.intp]) -> tuple[list[str], list[str], Any, Any]:
+        """These forms, their words, each form's number among those, and each word's count."""
+        forms = [self.names[number] for number in used.tolist()]
+        numbering, numbers = self.words(forms)
+        counts = np.zeros(len(numbering.names), np.int64)
+        np.add.at(counts, numbers, self.counts[used])
+        return forms, numbering.names, numbers, counts
+
     def lexicon(self, tokenization: Tokenization) -> tuple[Lexicon, NDArray[np.int32]]:
         """The words, commonest first and then in code point order, and each form's word.
 
         Forms are dropped only now, so that phrases are found in the text as it was written.
         """
-        used = np.flatnonzero(self.counts)
-        if self.settings["drop_stop_words"] or self.settings["drop_punctuation"]:
-            used = used[[not self._is_dropped(self.names[number]) for number in used.tolist()]]
-        forms, form_counts = [self.names[number] for number in used.tolist()], self.counts[used]
-        numbering, numbers = self.words(forms)
-        names = numbering.names
-        counts = np.zeros(len(names), np.int64)
-        np.add.at(counts, numbers, form_counts)
+        used = self.kept()
+        forms, names, numbers, counts = self._counted(used)
         order = np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)
         order = order[np.argsort(-counts[order], kind="stable")]
         rows = np.argsort(order).astype(np.int32)[numbers]
         words = [names[number] for number in order.tolist()]
         if is_annotated(self.settings):
-            spellings = self._commonest_readings(forms, rows.tolist(), form_counts.tolist())
+            spellings = self._commonest_readings(forms, rows.tolist(), self.counts[used].tolist())
         else:
             pairs = zip(forms, rows.tolist(), strict=True)
             spellings = {form: row for form, row in pairs if form != words[row]}

@@ -206,7 +206,7 @@ class WordVectors(VectorTable):
         return {
             name: value
             for name, value in vars(self).items()
-            if name not in ("embedder", "replicates")
+            if name not in ("embedder", "replicates", "_shortlist")
         }
 
     def embed(

@@ -3,16 +3,19 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nsmallest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from spacy.attrs import ORTH
 
 from spacy_w2v.corpus.readers.sources import TextSource, chosen_source
+from spacy_w2v.corpus.reading import Reading
 from spacy_w2v.io.frames import frame
+from spacy_w2v.io.progress import meter
 from spacy_w2v.settings.declarations import checked
 from spacy_w2v.settings.signatures import shows_settings
-from spacy_w2v.settings.text import TextSettings
+from spacy_w2v.settings.text import TextSettings, has_phrases, text_settings
 from spacy_w2v.vocab.tokenization import given_pipeline
 
 if TYPE_CHECKING:
@@ -75,28 +78,30 @@ def check(
     def spellings(key: str) -> Sequence[str]:
         return fold.variants(key) if variants else (key,)
 
-    def has_vector(token: str) -> bool:
-        is_key = token in vectors.keys or token in spellings(fold(token))
-        return is_key and vectors.find(token) is not None
-
-    missing = [(token, count) for token, count in counts.items() if not has_vector(token)]
-    tokens, by_subwords = sum(counts.values()), 0
-    if vectors.subwords and vectors.subwords.hashing.is_floret:
-        missing, by_subwords = [], sum(n for token, n in missing if vectors.find(token) is None)
-    lower = vectors.lexicon.folding(True)
+    find, lower = vectors.find, vectors.lexicon.folding(True)
+    unknown, unlisted = {}, {}  # the latter are in a letter case that spaCy will not look up
+    for token, count in counts.items():
+        if find(token) is None:
+            unknown[token] = count
+        elif not (token in vectors.keys or token in spellings(fold(token))):
+            unlisted[token] = count
+    is_hashed = vectors.subwords and vectors.subwords.hashing.is_floret
+    missing, tokens = {} if is_hashed else unknown | unlisted, sum(counts.values())
     other_case = [
-        n for t, n in missing if {vectors.find(lower(t)), vectors.find(t.title())} - {None}
+        count
+        for token, count in (unlisted if fold.folded and not is_hashed else missing).items()
+        if find(lower(token)) is not None or find(token.title()) is not None
     ]
     tokenizer = (nlp or vectors.lexicon.nlp).tokenizer
     split = [*_unreachable(vectors, tokenizer, spellings, counts)]
     return Coverage(
         tokens=tokens,
-        token_coverage=1 - sum(count for _, count in missing) / tokens if counts else None,
+        token_coverage=1 - sum(missing.values()) / tokens if counts else None,
         types=len(counts),
         type_coverage=1 - len(missing) / len(counts) if counts else None,
         other_case=sum(other_case),
-        by_subwords=by_subwords,
-        missing=missing[:topn],
+        by_subwords=sum(unknown.values()) if is_hashed else 0,
+        missing=nsmallest(topn, missing.items(), lambda item: (-item[1], item[0])),
         unreachable=len(split),
         unreachable_keys=split[:topn],
     )
@@ -109,7 +114,7 @@ def token_counts(
     nlp: Any = None,
     progress: bool = False,
 ) -> dict[str, int]:
-    """Each spelling's count, commonest first, by the tokenizer of `nlp` or of the vectors."""
+    """Each spelling's count, by the tokenizer of `nlp` or of the vectors."""
     defaults: dict[str, Any] = {"keep_case": True}
     if nlp is None and vectors.lexicon.tokenization.whitespace:
         defaults["pretokenized"] = True
@@ -121,9 +126,15 @@ def token_counts(
         defaults["phrase_list"] = [form for key in keys for form in fold.variants(key)]
         # Hashing finds a phrase in any letter case, and a table only in those that it lists.
         defaults["keep_case"] = not (vectors.subwords and vectors.lexicon.folded)
-    with tempfile.TemporaryDirectory() as folder:
-        corpus = prepare(text, Path(folder, "corpus"), progress=progress, **defaults | settings)
-        return dict(zip(corpus.lexicon().words, corpus.counts.tolist(), strict=True))
+    if has_phrases(chosen := text_settings(defaults | settings)):  # they take a second pass
+        with tempfile.TemporaryDirectory() as folder:
+            corpus = prepare(text, Path(folder, "corpus"), progress=progress, **defaults | settings)
+            return dict(zip(corpus.lexicon().words, corpus.counts.tolist(), strict=True))
+    with meter("counting", progress) as shown:
+        (reading := Reading(chosen_source(text, None), chosen)).tokenize(shown, "counting")
+    if not (counts := reading.vocabulary.word_counts()):
+        raise reading.no_words()
+    return counts
 
 
 def _merged(vectors: WordVectors) -> set[str]:

@@ -58,15 +58,17 @@ def nearest(
     return np.concatenate(rows), np.concatenate(scores)
 
 
-def _above_floor(scores: Matrix, count: int, best: Found | None) -> tuple[Any, Any, Any]:
-    """Few scores beat the worst one kept so far, and comparing is far cheaper than sorting.
+def floor_of(scores: Matrix, count: int) -> Matrix:
+    """For each query, a score that `count` rows reach: it is that many groups' best or less."""
+    groups = min(max(8 * count, 256), scores.shape[1])
+    tops = scores[:, : scores.shape[1] // groups * groups].reshape(len(scores), -1, groups)
+    return np.partition(tops.max(1), -count)[:, -count, None]
 
-    At first, the floor is the `count`th best among the best scores of some groups of rows.
-    """
+
+def _above_floor(scores: Matrix, count: int, best: Found | None) -> tuple[Any, Any, Any]:
+    """Few scores beat the worst one kept so far, and comparing is far cheaper than sorting."""
     if best is None:
-        groups = min(max(8 * count, 256), scores.shape[1])
-        tops = scores[:, : scores.shape[1] // groups * groups].reshape(len(scores), -1, groups)
-        hits = np.flatnonzero(scores >= np.partition(tops.max(1), -count)[:, -count, None])
+        hits = np.flatnonzero(scores >= floor_of(scores, count))
     else:
         hits = np.flatnonzero(scores > best[1][:, -1:])
     owners, columns = np.divmod(hits, scores.shape[1])

@@ -195,7 +195,13 @@ def answer(
                 np.array([one for _, one in members], np.float32),
                 min(count, len(matrix)),
             )
-            rows, scores = nearest(matrix, norms, terms, count, score=score, device=device)
+            is_single = method == "add" and len(terms) == 1 and device in (None, "cpu")
+            if is_single and (shortlist := vectors.shortlist(len(matrix))):
+                some = shortlist.rows(terms[0, 0], count, len(matrix))
+                rows, scores = nearest(matrix[some], norms[some], terms, count, device="cpu")
+                rows = some[rows]
+            else:
+                rows, scores = nearest(matrix, norms, terms, count, score=score, device=device)
             for (number, _), *ranked in zip(members, rows.tolist(), scores.tolist(), strict=True):
                 answers[number] = Neighbors(_named(vectors, queries[number], *ranked)[:topn])
             short = [member for member in members if len(answers[member[0]]) < topn]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self, get_args
+from typing import TYPE_CHECKING, Any, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,13 @@ from spacy_w2v.vectors.subwords import Subwords
 from spacy_w2v.vocab.lexicon import Lexicon, as_word
 from spacy_w2v.vocab.ranking import looks_ranked
 
+if TYPE_CHECKING:
+    from spacy_w2v.vectors.shortlist import Shortlist
+
 SUGGEST_AMONG = 100_000  # the commonest words
+# In values of the table, read by a query: the least that gains, and what importing numba costs.
+WORTH_A_SHORTLIST, START_UP = 1 << 21, 3 * 10**9
+SCANS = 12  # queries that take as long as rounding the table
 Word = str | int  # an integer id stands for its digits
 
 
@@ -32,6 +38,8 @@ class VectorTable:
     Lookup is `Lexicon.find`, and then the `subwords` if there are any. Without a `matrix`, the
     `record` of training supplies it. `precision` is how it is stored; in memory it is float32.
     """
+
+    _scanned = 0  # values, by single queries
 
     def __init__(
         self,
@@ -219,6 +227,20 @@ class VectorTable:
         for row in np.flatnonzero(~np.isfinite(norms))[:1]:
             raise InputError(f"The vector of {self.words[row]!r} has no finite length. Mend it.")
         return norms
+
+    def shortlist(self, among: int) -> "Shortlist | None":
+        """For a single query among so many rows. It is made once such queries have taken as long
+        as making it will."""
+        if among * self.dim < WORTH_A_SHORTLIST:
+            return None
+        self._scanned += among * self.dim
+        return self._shortlist if self._scanned > START_UP + SCANS * self._rows.size else None
+
+    @cached_property
+    def _shortlist(self) -> "Shortlist":
+        from spacy_w2v.vectors.shortlist import Shortlist
+
+        return Shortlist(self._rows, self.norms)
 
     def unit(self, rows: Any) -> Matrix:
         """Copies of some rows at length 1; rows of zeros stay zero."""

@@ -14,7 +14,7 @@ from spacy.tokenizer import Tokenizer
 
 import spacy_w2v
 from spacy_w2v import InputError
-from spacy_w2v.corpus import prepare as preparing
+from spacy_w2v.corpus import reading
 from spacy_w2v.corpus.store import END
 from spacy_w2v.corpus.tokenizer import batches, chunk_cache
 from spacy_w2v.corpus.tokenizer.affixes import faster_infix_finditer, faster_suffix_search
@@ -71,7 +71,7 @@ def test_case_is_folded_after_tokenizing_and_spellings_are_kept(tmp_path, write)
 @pytest.mark.parametrize(("workers", "start"), [(1, "fork"), (3, "fork"), (2, "spawn")])
 def test_many_batches_and_a_cache_that_overflows(prepared, write, monkeypatch, workers, start):
     monkeypatch.setattr("spacy_w2v.corpus.tokenizer.workers.START_METHOD", start)
-    monkeypatch.setattr(preparing, "FAST_BATCH", 2000)
+    monkeypatch.setattr(reading, "FAST_BATCH", 2000)
     monkeypatch.setattr(chunk_cache, "MOST_CHUNKS", 1500)
     texts = awkward_texts(blank("es"), 600)
     found = prepared(write("a.txt", "\n".join(texts)), lang="es", keep_case=True, workers=workers)
@@ -83,7 +83,7 @@ def test_a_long_line_stays_one_text_with_the_same_tokens(prepared, write, monkey
     monkeypatch.setattr("spacy_w2v.corpus.readers.files.LONGEST_READ", 333)
     monkeypatch.setattr(batches, "PIECE", 100)
     monkeypatch.setattr(batches, "SEARCH", 23)
-    monkeypatch.setattr(preparing, "FAST_BATCH", 2000)
+    monkeypatch.setattr(reading, "FAST_BATCH", 2000)
     found = prepared(write("a.txt", f"{text}\nnext\n{text}"), lang="es", keep_case=True)
     assert found == spacy_tokens(blank("es"), [text, "next", text])
 
@@ -171,7 +171,7 @@ def toy_tagger(doc):
 
 
 def test_lemmas_and_tags(prepared, write, monkeypatch):
-    monkeypatch.setattr(preparing, "SLOW_BATCH", 5)
+    monkeypatch.setattr(reading, "SLOW_BATCH", 5)
     nlp = spacy.blank("en")
     nlp.add_pipe("toy_tagger")
     lines = ["Ducks duck", "to duck"]

@@ -10,7 +10,7 @@ from command_line import GLOVE
 
 import spacy_w2v
 from spacy_w2v import InputError
-from spacy_w2v.corpus import prepare as preparing
+from spacy_w2v.corpus import reading
 from spacy_w2v.corpus.tokenizer import workers
 from spacy_w2v.host import jit
 
@@ -29,7 +29,7 @@ def count_tokens(path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 def test_a_pools_worker_prepares_text(write, monkeypatch):
-    monkeypatch.setattr(preparing, "FAST_BATCH", 100)
+    monkeypatch.setattr(reading, "FAST_BATCH", 100)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(count_tokens, [write("a.txt", TEXT)]).get(120) == 800
 
@@ -37,10 +37,11 @@ def test_a_pools_worker_prepares_text(write, monkeypatch):
 def test_a_script_needs_no_guard_where_workers_are_spawned(write, tmp_path):
     write("a.txt", TEXT)
     script = """
-from spacy_w2v.corpus import prepare as preparing
+from spacy_w2v import prepare
+from spacy_w2v.corpus import reading
 from spacy_w2v.corpus.tokenizer import workers
-workers.START_METHOD, preparing.FAST_BATCH = "spawn", 100
-print(preparing.prepare("a.txt", "corpus", pretokenized=True, workers=2).size)
+workers.START_METHOD, reading.FAST_BATCH = "spawn", 100
+print(prepare("a.txt", "corpus", pretokenized=True, workers=2).size)
 """
     assert python(script, tmp_path).stdout == "800\n"
 
@@ -57,7 +58,7 @@ def test_a_worker_that_dies_within_a_message(write, monkeypatch, sent):
         return os._exit(1)
 
     monkeypatch.setattr(workers, "_send", dying)
-    monkeypatch.setattr(preparing, "FAST_BATCH", 100)
+    monkeypatch.setattr(reading, "FAST_BATCH", 100)
     with pytest.raises(InputError, match="A worker process died"):
         count_tokens(write("a.txt", TEXT))
     assert not multiprocessing.active_children()

@@ -167,3 +167,26 @@ def test_padding_stands_in_for_no_word():
         "<pad>": 2,
         "c": 0,
     }
+
+
+@pytest.mark.parametrize("dim", [1, 3, 50])
+def test_the_shortlist_for_single_queries_changes_no_answer(monkeypatch, dim):
+    """Near ties, a row of zeros and one far longer value are what rounding could get wrong."""
+    draw = np.random.default_rng(0)
+    matrix = draw.normal(size=dim) + draw.normal(0, 0.05, (900, dim))
+    matrix[5], matrix[7, 0] = 0, 500
+    vectors = WordVectors([f"w{n}" for n in range(900)], matrix)
+    queries = [*vectors.words[6:60], -matrix[0]]
+
+    def answers():
+        return [
+            [score for _, score in vectors.most_similar(query, restrict_vocab=limit)]
+            for query in queries
+            for limit in (None, 301)
+        ]
+
+    expected = answers()
+    for name in ("table.WORTH_A_SHORTLIST", "table.START_UP", "shortlist.WORTH_A_THREAD"):
+        monkeypatch.setattr(f"spacy_w2v.vectors.{name}", 1)
+    np.testing.assert_allclose(answers(), expected, atol=5e-7)
+    assert "_shortlist" in vars(vectors)

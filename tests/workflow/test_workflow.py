@@ -65,7 +65,7 @@ def test_the_sample_runs_and_says_what_it_is(run, project):
     assert "--vars.corpus my_text.txt --vars.teacher" in printed.splitlines()[-1]
     assert "Neighbours of war in" in run("neighbors", word="war")
     assert "WordNet is not installed" in (project / "output" / "report.html").read_text("utf-8")
-    (project / "l.csv").write_text("text,label\n" + "the war,a\nan acid,b\n" * 20)
+    (project / "l.csv").write_text("text,label\n" + "the war,a\nan acid,b\n" * 40)
     assert "lead over TF-IDF" in run("evaluate", labelled="l.csv")
     run("report", labelled="l.csv")
     assert "On your own data" in (project / "output" / "report.html").read_text("utf-8")

@@ -1,6 +1,7 @@
 """A batch of texts as numbers."""
 
 from dataclasses import dataclass
+from itertools import count, filterfalse
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,12 +34,17 @@ class Numbering(dict[str, int]):
         self.names: list[str] = []
 
     def __missing__(self, name: str) -> int:
-        number = self[name] = len(self.names)
-        self.names.append(name)
-        return number
+        self.enter([name])
+        return self[name]
 
     def numbers(self, names: list[str]) -> NDArray[np.int32]:
+        new = [*filterfalse(self.__contains__, dict.fromkeys(names))]
+        self.enter(new)
         return np.fromiter(map(self.__getitem__, names), np.int32, len(names))
+
+    def enter(self, new: list[str]) -> None:
+        self.update(zip(new, count(len(self.names))))
+        self.names += new
 
 
 def encode_forms(forms: list[str]) -> Encoded:

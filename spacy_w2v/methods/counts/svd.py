@@ -6,8 +6,8 @@ it reads the whole matrix for each single vector, which takes most of its time.
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -20,7 +20,8 @@ from spacy_w2v.vectors.matrix import Matrix
 DENSE_UP_TO = 1000  # rows on the shorter side, besides four for each dimension
 SMALLEST = 1e-4  # of the largest singular value; float32 cannot tell less from zero
 TOLERANCE = 1e-2  # on each eigenvector's relative residual; a value's error is about its square
-NARROWEST_BLOCK = 16
+BLOCK = 16  # vectors; a wider block is a multiple of this
+PARTS = 8  # of the rows, for any number of threads, so that the sums have one order
 Product = Callable[[Matrix], Matrix]
 
 
@@ -51,23 +52,20 @@ def truncated_svd(
         raise _too_wide(dim, 0, matrix.shape, "")
     is_wide, size = matrix.shape[0] < matrix.shape[1], min(matrix.shape)
     tall = (matrix.T if is_wide else matrix).tocsr()
-    cuts = tall.indptr.searchsorted(np.linspace(0, tall.nnz, workers + 1)[1:-1]).tolist()
-    parts = [tall[slice(*span)] for span in pairwise([0, *cuts, tall.shape[0]])]
+    cuts = tall.indptr.searchsorted(np.linspace(0, tall.nnz, PARTS + 1)[1:-1]).tolist()
+    parts = [slice(*span) for span in pairwise([0, *cuts, tall.shape[0]])]
     is_empty = np.ones(size, bool)
     is_empty[tall.indices] = False
-    del tall
     with ThreadPoolExecutor(workers) as pool, threadpool_limits(1):  # idle BLAS threads spin
-
-        def gram(vectors: Matrix) -> Any:
-            return sum(pool.map(lambda part: part.T @ (part @ vectors), parts))
-
         if size <= DENSE_UP_TO + 4 * dim:
-            whole = sum((part.T @ part.astype(np.float64)).toarray() for part in parts)
+            whole = sum((tall[part].T @ tall[part].astype(np.float64)).toarray() for part in parts)
             short = np.ascontiguousarray(np.linalg.eigh(whole)[1][:, -dim:], np.float32)
         else:
-            short = _lanczos(gram, size, dim)
+            from spacy_w2v.backends.numba.gram import gram
+
+            short = _lanczos(partial(gram, tall, parts, pool), size, dim)
         short[is_empty] = 0  # or rounding would give them a direction
-        long = np.concatenate([*pool.map(lambda part: part @ short, parts)])
+        long = np.concatenate([*pool.map(lambda part: tall[part] @ short, parts)])
     values = np.sqrt(np.einsum("ij,ij->j", long, long, dtype=np.float64)).astype(np.float32)
     rank, order = int((values > SMALLEST * values.max()).sum()), np.argsort(-values)
     if rank < dim:
@@ -81,7 +79,7 @@ def truncated_svd(
 
 def _lanczos(gram: Product, size: int, dim: int) -> Matrix:
     """The `dim` top eigenvectors of a symmetric matrix that `gram` multiplies by."""
-    draw, width = np.random.default_rng(0), max(NARROWEST_BLOCK, dim // 8)
+    draw, width = np.random.default_rng(0), BLOCK * max(1, round(dim / 8 / BLOCK))
     most = min(size, DENSE_UP_TO + 16 * dim) // width * width
     basis, projected = np.empty((most, size), np.float32), np.zeros((most, most))
     noise = draw.standard_normal((size, width), np.float32)

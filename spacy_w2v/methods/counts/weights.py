@@ -55,14 +55,18 @@ def word_context(
     """PPMI, or without a `smoothing` the counts themselves."""
     words = len(labels)
     totals = sum(np.bincount(part["row"], part["value"], words) for part in counts.parts())
-    sizes, columns, values = np.zeros(words + 1, np.int64), [], []
+    # Pages that are never written take no memory.
+    columns, values = np.empty(counts.size, np.int32), np.empty(counts.size, np.float32)
+    sizes, size = np.zeros(words + 1, np.int64), 0
     for part in counts.parts():
         entries = part["row"], part["column"], part["value"]
         if smoothing is not None:
             entries = positive_pmi(entries, (totals, totals), smoothing, shift)
-        sizes[1:] += np.bincount(entries[0], minlength=words)
-        columns.append(np.ascontiguousarray(entries[1]))
-        values.append(np.ascontiguousarray(entries[2]))
-    starts = np.cumsum(sizes, dtype=np.int32 if sizes.sum() < 2**31 else np.int64)
-    matrix = csr_array((np.concatenate(values), np.concatenate(columns), starts), (words, words))
+        sizes[1:] += np.diff(entries[0].searchsorted(np.arange(words + 1, dtype=np.int32)))
+        place = slice(size, size := size + len(entries[0]))
+        columns[place], values[place] = entries[1:]
+    for array in (columns, values):
+        array.resize(size, refcheck=False)  # SciPy would copy a part of an array
+    starts = np.cumsum(sizes, dtype=np.int32 if size < 2**31 else np.int64)
+    matrix = csr_array((values, columns, starts), (words, words))
     return CountMatrix(matrix, labels, labels)
