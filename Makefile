@@ -23,7 +23,7 @@ test: $(VENV)/.installed-test
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-# Uses the host's own Python, from 3.12 on. docs/gpu.md lists what it needs, which is not spaCy.
+# Uses the host's own Python, from 3.12 on. docs/reference/gpu.md lists what it needs, which is not spaCy.
 gpu: PYTHON = python3
 gpu:
 	$(if $(CORPUS),,$(error Name a text file, as in: make gpu CORPUS=text8))
@@ -32,7 +32,7 @@ gpu:
 $(VENV)/.installed: pyproject.toml .python-version
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet "$(TORCH)" --editable ".[mediawiki]"
-	$(BIN)/python scripts/install_gensim.py
+	$(BIN)/python -m spacy_w2v.install_gensim
 	touch $@
 
 $(VENV)/.installed-teacher: $(VENV)/.installed

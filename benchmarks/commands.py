@@ -4,7 +4,8 @@
 
 TEXT is raw. A command's first run starts with an empty numba cache, which later commands then find
 filled. Its call is the second of two in one process, so the rest of the command is start-up. A
-peer is a whole process too. WordNet's parts run for English only.
+peer is a whole process too. WordNet's parts run for English only. `embed`, `search --texts` and
+`change` read the first 20,000 lines.
 """
 
 import argparse
@@ -80,6 +81,7 @@ def training_cases(text: Path, lang: str, settings: dict[str, Any]) -> dict[str,
             *(command + "--subwords", partial(train, subwords=True)),
             GENSIM.format(f'{subwords}.save("g")'),
         ),
+        "train --positions": (command + "--positions", partial(train, positions=True), ""),
         "train --init": (command + "--init vectors", partial(train, init="vectors"), ""),
         "train glove": (command + "--method glove", partial(train, method="glove"), ""),
         "train ppmi": (f"train corpus -o trained {dim} --method ppmi", None, ""),
@@ -106,6 +108,11 @@ def using_cases(text: Path, lang: str) -> dict[str, Case]:
         return lambda: function(load("vectors"), *arguments, **options)
 
     lines = Path("lines.txt").read_text(encoding="utf-8").splitlines()
+    lists = [words[10 * n : 10 * n + 8] for n in range(4)]
+    for number, some in enumerate(lists):
+        Path(f"{number}.txt").write_text("\n".join(some), encoding="utf-8")
+    for name, some in {"odd.txt": lines[::2], "even.txt": lines[1::2]}.items():
+        Path(name).write_text("\n".join(some), encoding="utf-8")
     report = partial(on_vectors, spacy_w2v.write_report, "a.html", progress=False)
     cases: dict[str, Case] = {
         "convert to text": (
@@ -129,6 +136,21 @@ def using_cases(text: Path, lang: str) -> dict[str, Case]:
         "predict": (f"predict vectors {a}", query("likely_contexts", a, source="vectors"), ""),
         "search": (f"search lsa {a} {b}", query("search", f"{a} {b}", source="lsa"), ""),
         "embed": ("embed vectors lines.txt -o a.npy", query("embed", lines, source="vectors"), ""),
+        "search --texts": (
+            f"search vectors {a} --texts lines.txt",
+            *(lambda: load("vectors").search(a, texts=lines), ""),
+        ),
+        "align": (
+            "align v.bin vectors -o f",
+            lambda: spacy_w2v.align(load("v.bin"), load("vectors")),
+            "",
+        ),
+        "axis": (f"axis vectors --pair {a}:{b} {c}", on_vectors(spacy_w2v.axis, [(a, b)], [c]), ""),
+        "weat": (
+            "weat vectors --targets 0.txt 1.txt --attributes 2.txt 3.txt",
+            *(on_vectors(spacy_w2v.weat, lists[:2], lists[2:]), ""),
+        ),
+        "change": ("change odd.txt even.txt" + f" --lang {lang}", None, ""),
         "center": ("center v.bin -o c --components 2", query("centered", 2), ""),
         "prune": (
             *(f"prune v.txt -o d --to spacy --rows {kept}", query("pruned", kept, source="v.txt")),
@@ -140,7 +162,7 @@ def using_cases(text: Path, lang: str) -> dict[str, Case]:
             GENSIM.format(scoring) + files if lang == "en" else "",
         ),
         "plot": ("plot vectors -o a.png", on_vectors(spacy_w2v.plot, "a.png"), ""),
-        "report": ("report vectors -o a.html --no-wordnet", report(wordnet=False), ""),
+        "report": ("report vectors -o a.html", report(), ""),
     }
     if lang == "en":
         cases["wordnet"] = "wordnet vectors", None, ""

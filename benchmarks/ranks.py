@@ -22,8 +22,8 @@ from benchmarks.subwords import SUBWORDS
 from benchmarks.training import CBOW, SKIPGRAM
 
 CASES = {
-    "skipgram": options_of(SKIPGRAM),
-    "cbow": options_of(CBOW),
+    "skipgram": options_of(SKIPGRAM | {"decay": 0}),
+    "cbow": options_of(CBOW | {"decay": 0}),
     "subwords": ["--subwords", *options_of(SKIPGRAM | SUBWORDS)],
 }
 

@@ -1,18 +1,16 @@
-"""Sentence vectors beside model2vec's: their scores, and how fast they are served.
+"""Sentence vectors beside model2vec's: their scores.
 
     python -m benchmarks.sentences VECTORS --sentences FILE... --labelled TRAIN TEST
 
 It needs model2vec[distill], which holds transformers back, so give it an environment of its own.
 model2vec distils the teacher to the vectors' width, with its defaults. Its own tokenizer splits the
-texts, and a word's vector is that of the word as a text. Speeds are for the files' distinct texts.
+texts, and a word's vector is that of the word as a text.
 """
 
 import argparse
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 from model2vec.distill import distill
@@ -23,14 +21,6 @@ from spacy_w2v.corpus.readers.labelled import read_labelled
 from spacy_w2v.evaluation.measures import statistic
 from spacy_w2v.evaluation.tasks import read_sentence_pairs
 from spacy_w2v.vectors.matrix import lengths
-
-TURNS, SINGLES = 7, 3000
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
 
 
 def main() -> None:
@@ -59,36 +49,6 @@ def main() -> None:
         )
         row(name, *(f"{one:.3f}" for one in found))
 
-    # Each program's first call starts it, and the next meets these texts for the first time.
-    texts = [
-        *{text for pairs in rated for pair in pairs.items for text in pair}
-        | {text for text, _ in train + test}
-    ]
-    programs = {"Ours": ours.embed, "model2vec": theirs.encode}
-    times = {name: ([], []) for name in programs}
-    for embed in programs.values():
-        embed(["Some words to start with."] * 1000)
-    for _ in range(TURNS):
-        for name, embed in programs.items():
-            times[name][0].append(len(texts) / seconds(embed, texts))
-            times[name][1].append(1e6 * np.mean([seconds(embed, text) for text in texts[:SINGLES]]))
-    row(
-        f"{len(texts):,} texts",
-        "A second, new",
-        "Seen before",
-        "Microseconds for one, new",
-        "Seen before",
-    )
-    for name, (rates, singles) in times.items():
-        row(
-            name,
-            f"{rates[0]:,.0f}",
-            f"{median(rates[1:]):,.0f}",
-            f"{singles[0]:.1f}",
-            f"{median(singles[1:]):.1f}",
-        )
-
-    print()
     row(
         "Table",
         "Analogies",

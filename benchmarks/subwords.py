@@ -78,7 +78,9 @@ def beside_floret(text: Path, rare: Path | None, folder: Path) -> None:
     gap = max(np.abs(sets["floret"][word] - model[word]).max() for word in words)
     print(f"Largest difference between floret's vectors and ours from its table: {gap:.1e}")
     if rare:
-        sets["ours, without subwords"] = spacy_w2v.train(corpus, progress=False, **SKIPGRAM)
+        sets["ours, without subwords"] = spacy_w2v.train(
+            corpus, progress=False, decay=0, **SKIPGRAM
+        )
         row("Rare words", "Pairs covered", "Score", "Score on the pairs that all cover")
         for name, results in spacy_w2v.compare(sets, pairs=[rare], builtin=False).items():
             (one,) = results.values()

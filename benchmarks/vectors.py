@@ -18,7 +18,7 @@ from gensim.models import KeyedVectors
 import spacy_w2v
 from benchmarks.measurement import command, row
 
-BATCH, SINGLE = 1000, 50
+BATCH, SINGLE = 1000, 20
 
 
 def made_up(words: int, dim: int) -> spacy_w2v.WordVectors:
@@ -74,9 +74,22 @@ def queries(ours: spacy_w2v.WordVectors, theirs: KeyedVectors) -> None:
     def each(query: Callable[..., list[tuple[str, float]]], some: list[str]) -> list[list[str]]:
         return [[word for word, _ in query(word)] for word in some]
 
+    def fresh(count: int = SINGLE) -> None:
+        """On vectors that have answered no query yet, but like gensim's know their norms."""
+        vectors = spacy_w2v.WordVectors(ours.lexicon, ours.matrix)
+        vars(vectors).update(norms=ours.norms, filled=ours.filled)
+        each(vectors.most_similar, words[:count])
+
     singles = [partial(each, table.most_similar, words[:SINGLE]) for table in (theirs, ours)]
     same = sum(a == b for a, b in zip(*(single() for single in singles), strict=True))
-    compare(f"{SINGLE} single queries ({same} with the same ten words)", *singles)
+    compare(
+        f"The first {SINGLE} single queries ({same} with the same ten words)", singles[0], fresh
+    )
+    compare(
+        f"{BATCH:,} single queries",
+        partial(each, theirs.most_similar, words),
+        partial(fresh, BATCH),
+    )
     compare(
         f"{BATCH:,} queries in a batch",
         partial(each, theirs.most_similar, words),

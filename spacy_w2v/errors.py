@@ -10,8 +10,8 @@ from numbers import Integral
 from typing import Any
 
 REMEDIES = {
-    "gensim": "Run scripts/install_gensim.py from a clone, or take it from conda-forge.",
-    "sentence_transformers": 'Install the extra for it: `pip install ".[teacher]"` in a clone.',
+    "gensim": "Run `python -m spacy_w2v.install_gensim`, or take it from conda-forge.",
+    "sentence_transformers": "Run `pip install sentence-transformers`, or our extra [teacher].",
 }
 
 

@@ -36,11 +36,11 @@ class BenchmarkSettings(PairSettings, total=False):
     labelled_test: Annotated[
         "PathLike | Iterable[tuple[str, object]] | None", Setting(is_path=True, takes_objects=True)
     ]
-    """Those that it is tested on. Default: a fifth of the others."""
+    """The labelled texts that it is tested on. Default: a fifth of the others."""
     text_field: Annotated[str, Setting("text")]
-    """Their column for the text. Default: text."""
+    """The labelled texts' column for the text. Default: text."""
     label_field: Annotated[str, Setting("")]
-    """Their column for the label. Default: label, category, intent or class."""
+    """The labelled texts' column for the label. Default: label, category, intent or class."""
     builtin: Annotated[bool, Setting(True, off="no-builtin")]
     """Score Google's analogies, WordSim-353 and SimLex-999 too. Default: True."""
     encoding: Annotated[str, Setting("utf-8")]

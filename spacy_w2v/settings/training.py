@@ -28,11 +28,13 @@ class MethodSettings(TypedDict, total=False):
 @section("Model")
 class ModelSettings(TypedDict, total=False):
     loss: Annotated[Loss | None, Setting()]
-    """The objective of skip-gram and CBOW. Default: negative."""
+    """How skip-gram and CBOW measure their error. Default: negative."""
     dim: Annotated[int | None, Setting(100, least=1, most=1024)]
-    """The width of the vectors. Default: 100."""
+    """How many numbers a vector has. More hold finer meaning, but need more text and time.
+    Default: 100."""
     window: Annotated[int | None, Setting(least=1, most=1000)]
-    """The largest radius of a word's context. Default: 6, or the method's own."""
+    """How many words on each side count as context, at most. Few favour grammar, and many favour
+    topic. Default: 6, or the method's own."""
     positions: Annotated[bool, Setting(False)]
     """CBOW learns a weight for each offset and dimension, which suits taggers and parsers."""
     min_count: Annotated[int | None, Setting(least=1)]
@@ -49,12 +51,14 @@ class LearningSettings(TypedDict, total=False):
     epochs: Annotated[int | None, Setting(least=1, most=100_000)]
     """Passes over the corpus. Default: 8 at 20M tokens, and more for less text."""
     learning_rate: Annotated[float | None, Setting(least=1e-9)]
-    """The first rate. Default: 0.05, or the method's own."""
+    """The size of the first steps. If the loss rises, it is too high.
+    Default: 0.05, or the method's own."""
     decay: Annotated[float | None, Setting(least=0, most=20)]
     """Weight decay on rare words, which keeps them from overfitting; 0 is off.
     Default: 1.5 at 20M tokens, and more for less text."""
     negative: Annotated[int | None, Setting(least=1, most=100)]
-    """Noise words for each true word. Default: 8, or the method's own."""
+    """Random words that each true word is told apart from. More take longer.
+    Default: 8, or the method's own."""
     ns_exponent: Annotated[float | None, Setting(least=-2, most=2)]
     """A word is drawn as noise by its count to this power: 0 is evenly, and less favours rare
     words. Default: 0.75."""
@@ -73,13 +77,15 @@ class SubwordSettings(TypedDict, total=False):
     subwords: Annotated[bool, Setting(False)]
     """Learn hashed character n-grams, so that unseen words have vectors."""
     min_n: Annotated[int | None, Setting(least=1, most=20)]
-    """The shortest n-gram. Default: 4."""
+    """The shortest n-gram, in characters. For Chinese, Japanese and Korean, try 1 to 3.
+    Default: 4."""
     max_n: Annotated[int | None, Setting(least=1, most=20)]
     """The longest n-gram. Default: 5."""
     buckets: Annotated[int | None, Setting(least=100, most=1_000_000_000)]
-    """Rows that n-grams share. Default: two for each word, from 20,000 to 500,000."""
+    """Rows that n-grams share. Fewer make a smaller wheel and lower scores.
+    Default: two for each word, from 20,000 to 500,000."""
     hashes: Annotated[int | None, Setting(least=1, most=4)]
-    """Rows for each n-gram. Default: 2."""
+    """Rows for each n-gram. With more, two n-grams seldom share all theirs. Default: 2."""
 
 
 @section("Teacher")
@@ -88,9 +94,11 @@ class TeacherSettings(TypedDict, total=False):
     """A sentence-transformer to learn from as well: a folder, or a name on the Hugging Face hub.
     With one, dim is 256 by default."""
     teacher_texts: Annotated[int | None, Setting(least=0, most=10_000_000)]
-    """The most sentences of the corpus that the table is fitted to. Default: 80000."""
+    """The most sentences of the corpus that the table is fitted to. With 0, the teacher reads the
+    words alone. Default: 80000."""
     teacher_share: Annotated[float | None, Setting(least=0, most=1)]
-    """The teacher's share of each vector; the corpus has the rest. Default: 0.7."""
+    """The teacher's share of each vector; the corpus has the rest. More suits sentences, and less
+    suits analogies. Default: 0.7."""
     teacher_prompt: Annotated[str | None, Setting()]
     """What the teacher reads before each text, such as "query: ". Default: the model's own."""
 
@@ -114,7 +122,8 @@ class HardwareSettings(WorkerSettings, total=False):
     backend: Annotated[Literal["auto", BackendName], Setting("auto")]
     """What trains. Default: auto, the fastest for the method and the device."""
     device: Annotated[str | None, Setting()]
-    """A torch device, such as cpu or cuda:1. Default: a GPU if there is one."""
+    """A torch device, such as cpu or cuda:1. Default: a GPU if there is one and the job is
+    large."""
 
 
 @section("Checkpoints")

@@ -27,7 +27,7 @@ class StepSettings(TypedDict, total=False):
     vectors: Annotated["PathLike", Setting("", is_path=True)]
     """Vectors to use in place of the trained ones."""
     converted: Annotated["PathLike", Setting("", is_path=True)]
-    """Where convert writes."""
+    """Where convert writes. Default: in the output folder."""
     to: Annotated[str, Setting("")]
     """The format that convert writes."""
     replace_spaces: Annotated[str, Setting("")]
@@ -37,23 +37,23 @@ class StepSettings(TypedDict, total=False):
     labelled: Annotated["PathLike", Setting("", is_path=True)]
     """Labelled texts for downstream: a table, a CoNLL file or a DocBin."""
     labelled_dev: Annotated["PathLike", Setting("", is_path=True)]
-    """Those that choose its best model."""
+    """The labelled texts that choose the best model."""
     labelled_test: Annotated["PathLike", Setting("", is_path=True)]
-    """Its test texts."""
+    """The texts that it is tested on."""
     text_field: Annotated[str, Setting("text")]
-    """Their field for the text. Default: text."""
+    """The labelled texts' field for the text. Default: text."""
     label_field: Annotated[str, Setting("")]
-    """Their field for the label."""
+    """The labelled texts' field for the label."""
     component: Annotated[Literal["textcat", "ner", "tagger"] | None, Setting()]
     """What downstream trains. Default: the one that the texts are labelled for."""
     classifier: Annotated["PathLike", Setting("", is_path=True)]
-    """spaCy's config for it. Default: configs/<component>.cfg."""
+    """spaCy's config for that component. Default: configs/<component>.cfg."""
     runs: Annotated[int, Setting(3, least=1)]
     """How many seeds it is trained with. Default: 3."""
     text8: Annotated["PathLike", Setting("assets/text8.zip", is_path=True)]
     """What the step text8 trains on. Default: assets/text8.zip."""
     text8_md5: Annotated[str, Setting("")]
-    """Its checksum."""
+    """That file's checksum."""
 
 
 class ProjectSettings(TrainSettings, StepSettings, total=False):

@@ -106,7 +106,7 @@ def test_errors_are_one_line_on_stderr(write, tmp_path, monkeypatch, arguments, 
 
 
 def test_every_setting_is_an_option_and_is_documented():
-    usage, manual = run("train", "--help").stdout, (ROOT / "docs" / "reference.md").read_text()
+    usage, manual = run("train", "--help").stdout, (ROOT / "docs/reference/settings.md").read_text()
     for name in declared(TrainSettings):
         assert f"--{name.replace('_', '-')} " in usage
         assert f"`{name}`" in manual

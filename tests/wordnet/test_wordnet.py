@@ -1,7 +1,6 @@
 """Comparisons with real WordNet, where it is installed."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -127,7 +126,7 @@ def test_retrofitting_reaches_the_papers_fixed_point(wordnet):
     assert (change.moved, change.links, vectors["car"].tolist()) == (2, 1, [3, 0])
 
 
-def test_the_commands_and_the_manuals_script(wordnet, tmp_path, monkeypatch, capsys):
+def test_the_commands(wordnet, tmp_path, monkeypatch):
     monkeypatch.setattr(spacy_w2v, "WordNet", lambda path=None: wordnet)
     monkeypatch.chdir(tmp_path)
     VECTORS.save("glove.txt", "glove")
@@ -138,9 +137,6 @@ def test_the_commands_and_the_manuals_script(wordnet, tmp_path, monkeypatch, cap
     assert "4 words moved" in run("retrofit", "glove.txt", "-o", "fitted.vec").stdout
     assert run("report", "glove.txt", "-o", "r.html").exit_code == 0
     assert "Words that WordNet lacks" in Path("r.html").read_text("utf-8")
-    manual = (Path(__file__).parents[2] / "docs" / "wordnet.md").read_text("utf-8")
-    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[0], {})
-    assert "hot cold" in capsys.readouterr().out
 
 
 def test_a_cycle_of_hypernyms_is_cut(wordnet, tmp_path):

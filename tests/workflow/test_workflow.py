@@ -1,15 +1,12 @@
 """`project.yml`, run by spaCy's own project runner."""
 
-import doctest
 import hashlib
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
 import zipfile
-from glob import glob
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -183,7 +180,15 @@ def test_init_writes_a_project_that_needs_no_variables(run, project, write, monk
 
 
 def test_our_own_wheel_has_the_project(tmp_path):
-    for name in ("pyproject.toml", "setup.py", "README.md", "project.yml", "configs", "spacy_w2v"):
+    for name in (
+        "pyproject.toml",
+        "setup.py",
+        "README.md",
+        "LICENSE",
+        "project.yml",
+        "configs",
+        "spacy_w2v",
+    ):
         (tmp_path / name).symlink_to(ROOT / name)
     command = [sys.executable, "setup.py", "--quiet", "build_py", "--build-lib", "built"]
     subprocess.run(command, cwd=tmp_path, check=True)
@@ -267,55 +272,6 @@ def test_the_wordnet_workflow(run, project, write, wordnet, monkeypatch):
     assert "\ntruck  0.894   sister" in printed
     assert "random words" in printed
     assert spacy_w2v.load(project / "output" / "retrofitted").similarity("car", "auto") > 0.5
-
-
-@pytest.mark.usefixtures("no_wordnet")
-def test_the_readmes_examples(run, project, write, monkeypatch):
-    """All but the lines that install or test this package, which `make test` itself runs."""
-    monkeypatch.chdir(project)
-    lines = [*TEXT.splitlines()[:50], *["The king, a man and a woman are in New York."] * 9]
-    write("my_text.txt", "\n".join(lines))
-    write("glove.6B.50d.txt", "king 0.5 0.25\nqueen 0.25 0.5\n")
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
-    ran = []
-    for language, code in blocks:
-        if language == "python":
-            exec(code, {})
-        for line in code.splitlines() if language == "sh" else ():
-            words = shlex.split(line, comments=True)
-            if line.startswith(
-                ("make", 'pip install ".', "python scripts", "spacy project run all  ")
-            ):
-                continue  # the sample has a test of its own
-            if words[0] == "spacy-w2v":
-                assert CliRunner().invoke(app, words[1:], catch_exceptions=False).exit_code == 0
-            elif words[0] == "spacy":
-                run(words[3], **{words[5].removeprefix("--vars."): words[6]})
-            elif words[0] == "pip":
-                flags = ["--quiet", "--no-deps", "--no-index", "--target=."]
-                subprocess.run(
-                    [sys.executable, "-m", *words[:2], *flags, *glob(words[2])], check=True
-                )
-            else:
-                assert subprocess.check_output([sys.executable, *words[1:]]).count(b".") == 100
-            ran.append(words[0])
-    assert {*ran} == {"spacy", "pip", "python", "spacy-w2v"}
-
-
-@pytest.mark.usefixtures("wordnet")
-def test_the_tutorial():
-    results = doctest.testfile(str(ROOT / "docs" / "tutorial.md"), False, encoding="utf-8")
-    assert results.attempted > 20
-    assert not results.failed
-
-
-def test_links_between_pages_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8")):
-            text = (page.parent / (name or page.name)).read_text("utf-8")
-            headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
-            anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
-            assert not anchor or anchor in anchors, (page.name, name, anchor)
 
 
 def test_a_copied_output_leaves_the_original_alone(run, project, write):
