@@ -12,6 +12,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unicodedata import normalize
 
 from benchmarks.measurement import command, row
 from spacy_w2v.corpus.store import Corpus
@@ -35,7 +36,7 @@ def differing_texts(text: Path, lang: str, corpus: Path, share: int) -> int:
     tokenizer = spacy.blank(lang).tokenizer
     lines = filter(str.strip, text.read_text(encoding="utf-8").split("\n"))
     return sum(
-        [token.lower_ for token in tokenizer(line) if not token.is_space] != words
+        [normalize("NFC", token.lower_) for token in tokenizer(line) if not token.is_space] != words
         for number, (line, words) in enumerate(zip(lines, Corpus.open(corpus).texts(), strict=True))
         if number % cores() == share
     )

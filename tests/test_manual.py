@@ -33,8 +33,9 @@ def write_stand_ins(folder):
     (folder / "novels.jsonl.xz").write_bytes(
         lzma.compress("\n".join(map(json.dumps, books)).encode())
     )
-    words = [*WORDS, *(f"filler_word{n * 7 % 10_000}" for n in range(10_000))]
-    words[len(WORDS) : 100] = [f"{n}" for n in range(100, len(WORDS), -1)]  # common ones are short
+    sizes = [*draw.choices([2, 3, 4], k=150), *[9] * 10_000]  # as if the commonest came first
+    made_up = [*dict.fromkeys("".join(draw.choices("bcdfgjklm", k=size)) for size in sizes)]
+    words = [*made_up[:100], *WORDS, *made_up[100:]]
     rows = np.random.default_rng(0).normal(size=(len(words), 5))
     spacy_w2v.WordVectors(words, rows).save(folder / "glove.txt", "glove")
     (folder / TEACHER).parent.mkdir()

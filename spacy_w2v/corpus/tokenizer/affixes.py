@@ -4,8 +4,8 @@ Each is one long alternation that `re` tries at every character of a word. Yet a
 with the word's last character, and an infix must start with one of a few. Reading the parsed
 pattern tells which alternatives a character rules out; whatever is not understood is kept.
 
-Only the private `re._parser` parses a pattern as `re` does. `benchmarks.shortcuts` times the plain
-ways beside it.
+Only the private `re._parser` parses a pattern as `re` does. The `regex` package, matching
+suffixes backwards, gains less.
 """
 
 import re
