@@ -45,15 +45,17 @@ def table(name: str) -> str:
     """Of the commands, or of the settings in `module.Section`, with a heading for each subject."""
     if name == "commands":
         summaries = {one.__name__.replace("_", "-"): inspect.getdoc(one) for one in COMMANDS[:-1]}
-        rows = "".join(f"| `{command}` | {text} |\n" for command, text in summaries.items())
+        rows = "".join(
+            f"| `{command}` | {' '.join(text.split())} |\n" for command, text in summaries.items()
+        )
         return f"| Command | What it does |\n|---|---|\n{rows}"
     module, section = name.split(".")
     rows = "| Setting | Values | Meaning |\n|---|---|---|\n"
     cls = getattr(importlib.import_module(f"spacy_w2v.settings.{module}"), section)
     for key, one in declared(cls).items():
-        flags = [f"`--{flag}`" for flag in (one.flag, one.off) if flag]
+        name = f"`{key}`" + f", `--{one.flag}`" * bool(one.flag)
         allowed = ", ".join(f"`{choice}`" for choice in one.choices) or one.allowed
-        cells = f"`{key}`{''.join(f', {flag}' for flag in flags)}", allowed, one.meaning
+        cells = name, allowed, one.meaning + f" `--{one.off}` turns it off." * bool(one.off)
         escaped = (cell.replace("|", "\\|").replace("<", "&lt;") for cell in cells)
         rows += f"| {' | '.join(escaped)} |\n"
     return rows

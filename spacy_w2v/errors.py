@@ -10,8 +10,8 @@ from numbers import Integral
 from typing import Any
 
 REMEDIES = {
-    "gensim": "Run `python -m spacy_w2v.install_gensim`, or take it from conda-forge.",
-    "sentence_transformers": "Run `pip install sentence-transformers`, or our extra [teacher].",
+    "gensim": "Run `python -m spacy_w2v.install_gensim`, or take it from conda-forge",
+    "sentence_transformers": "Run `pip install sentence-transformers`, or our extra [teacher]",
 }
 
 
@@ -61,8 +61,8 @@ def warn(message: str) -> None:
 def require(package: str, user: str) -> Any:
     """The package's spec, which is found without importing it."""
     if (spec := find_spec(package)) is None:
-        remedy = REMEDIES.get(package, f"Run `pip install {package}`.")
-        raise NotInstalledError(f"{user} needs {package}, which is not installed. {remedy}")
+        remedy = REMEDIES.get(package, f"Run `pip install {package}`")
+        raise NotInstalledError(f"{user} needs {package}, which is not installed. {remedy}.")
     return spec
 
 

@@ -94,7 +94,13 @@ def prune(
         "with their old vectors. The worst:"
     )
     print_table([["", shown(a), f"as {shown(b)}", f"{cosine:.3f}"] for a, b, cosine in cost.worst])
-    print_tables([Table("Scores", scores.table())])
+    print_tables(_score_tables(scores)[:1])
+
+
+def _score_tables(scores: Any) -> list[Table]:
+    """None where the benchmarks are not installed."""
+    rows = scores.table()
+    return [Table("Scores", rows), *shared_tables(scores)[1:]] if rows[1:] else []
 
 
 def retrofit(
@@ -115,4 +121,4 @@ def retrofit(
             f"{change.moved:,} words moved along {change.links:,} links between synonyms. Their "
             f"old and new vectors have a mean cosine of {change.mean_similarity:.3f}."
         )
-        print_tables([Table("Scores", scores.table()), *shared_tables(scores)[1:]])
+        print_tables(_score_tables(scores))

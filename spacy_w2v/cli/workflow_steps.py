@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ from spacy_w2v.cli import downstream_steps, pipelines, reports, training, transf
 from spacy_w2v.cli import scores as scoring
 from spacy_w2v.cli.output import print_neighbors, print_table
 from spacy_w2v.corpus.readers import conll
-from spacy_w2v.errors import InputError, NotInstalledError, warn
+from spacy_w2v.errors import InputError, NotInstalledError, NoWordNetError, warn
 from spacy_w2v.host.imports import import_spacy
 from spacy_w2v.io.inputs import reading, suffix_of
 from spacy_w2v.io.manifests import CORPUS, VECTORS
 from spacy_w2v.settings.training import TEACHER
+from spacy_w2v.wordnet.location import located
 from spacy_w2v.workflow.run import MODEL, Run
 from spacy_w2v.workflow.variables import TEXT, TRAINING
 
@@ -59,7 +61,7 @@ def evaluate(run: Run) -> None:
     try:
         scoring.evaluate([source], **options | _own_task(run))
     except NotInstalledError as error:
-        warn(f"There are no scores. {error}.")
+        warn(f"There are no scores. {error}")
     if _is_untaught_sample(run):
         typer.echo(
             "\nThese scores are low because the sample is small. Analogies need the most text."
@@ -124,7 +126,8 @@ def write_report(run: Run) -> None:
     (source, options), path = run.source(), run.output / "report.html"
     options |= (task := _own_task(run))
     files = [run.inputs_of(task[name]) for name in task if name.startswith("labelled")]
-    inputs = run.inputs_of(source, options, run.step["wordnet"], *files)
+    installed = [bool(find_spec("gensim")), _has_wordnet()]  # installing either adds to the page
+    inputs = run.inputs_of(source, options, run.step["wordnet"], installed, *files)
     if run.journal.is_current("report", inputs):
         typer.echo(f"{path} is up to date.")
     else:
@@ -135,6 +138,13 @@ def write_report(run: Run) -> None:
             "\nFor good vectors, give your own text and a teacher, which needs the extra [teacher]:"
             f"\n  spacy project run all . --vars.corpus my_text.txt --vars.teacher {TEACHER}"
         )
+
+
+def _has_wordnet() -> bool:
+    try:
+        return bool(located(None))
+    except NoWordNetError:
+        return False
 
 
 def train_gensim(run: Run) -> None:

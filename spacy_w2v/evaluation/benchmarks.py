@@ -24,7 +24,7 @@ def benchmarks(settings: BenchmarkSettings) -> dict[str, Benchmark]:
     except NotInstalledError as error:
         if not has_own:
             raise
-        warn(f"{error}. Only your files are scored.")
+        warn(f"{error} Only your files are scored.")
     rated = {"score_column": values["score_column"], "encoding": values["encoding"]}
     readers: dict[str, Callable[[Path], Benchmark]] = {
         "pairs": partial(read_pairs, **rated, word_columns=values["word_columns"]),

@@ -87,7 +87,7 @@ def compare_if_possible(sets: Sets, **settings: Unpack[ScoringSettings]) -> Comp
     try:
         return compare(sets, **settings)
     except NotInstalledError as error:
-        warn(f"There are no scores. {error}.")
+        warn(f"There are no scores. {error}")
         return Comparison({label: Scores() for label, _ in named(sets)})
 
 

@@ -9,6 +9,7 @@ from spacy_w2v.comparison.changes import Changes, read_changes
 from spacy_w2v.embeddings.word_vectors import WordVectors
 from spacy_w2v.errors import InputError, NoWordNetError, check_count
 from spacy_w2v.evaluation.benchmarks import OWN
+from spacy_w2v.evaluation.results import Comparison, Scores
 from spacy_w2v.evaluation.scores import compare_if_possible, named
 from spacy_w2v.io.display import shown
 from spacy_w2v.io.inputs import PathLike
@@ -64,10 +65,14 @@ def write_report(
     check_not_input(output.path, change, *map(scoring.get, (*OWN, "labelled_test")))
     output.check()
     changes = change if isinstance(change, Changes | None) else read_changes(Path(change))
+    english = {name: vectors for name, vectors in sets.items() if is_english(vectors)}
     with meter("scoring", progress) as stages:
-        scores, rated = compare_if_possible(sets, **scoring), among(BenchmarkSettings, scoring)
+        scores = Comparison({name: Scores() for name in sets})
+        if english or any(scoring.get(name) is not None for name in OWN):
+            scores = compare_if_possible(sets, **scoring | ({} if english else {"builtin": False}))
+        rated = among(BenchmarkSettings, scoring)
         rated |= {"analogies": None, "sentences": None, "builtin": True}
-        surveys = _against_wordnet(sets, wordnet, rated, stages) if wordnet else {}
+        surveys = _against_wordnet(english, wordnet, rated, stages) if wordnet and english else {}
         stages.stage("mapping the words")
         maps = [word_map(vectors, map_words) for vectors in sets.values()]
     for name, some in scores.items():
@@ -126,9 +131,6 @@ def _against_wordnet(
         return dict.fromkeys(sets, str(error))
     found: dict[str, dict[str, Any] | str] = {}
     for name, vectors in sets.items():
-        if not is_english(vectors):
-            found[name] = "WordNet covers English only."
-            continue
         progress.stage(f"comparing {name} with WordNet")
         try:
             survey = wordnet.survey(vectors, SURVEYED)

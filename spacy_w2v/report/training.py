@@ -18,7 +18,13 @@ FACTS = {
     "tokens": "The length of the text. More is better, and ten million is a fair start.",
     "seconds": "The time that training took.",
 }
-KIND = ("method", "loss", "negative", "x_max")  # the settings that put a loss on another scale
+# The settings that put a loss on another scale.
+KIND = {
+    "method": "{method}",
+    "loss": "with the loss “{loss}”",
+    "negative": "and {negative} noise words",
+    "x_max": "with x_max {x_max}",
+}
 
 
 @dataclass(frozen=True)
@@ -73,8 +79,12 @@ def loss_charts(sets: dict[str, WordVectors]) -> list[LossChart]:
     kinds: dict[str, dict[str, list[float]]] = defaultdict(dict)
     for name, vectors in sets.items():
         if vectors.losses:
-            stated = (f"{key} {vectors.settings[key]}" for key in KIND if key in vectors.settings)
-            kinds[", ".join(stated)][name] = vectors.losses
+            stated = (
+                text.format_map(vectors.settings)
+                for key, text in KIND.items()
+                if key in vectors.settings
+            )
+            kinds[" ".join(stated)][name] = vectors.losses
     return [
         LossChart(
             kind,

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from statistics import median_low
 
 from spacy_w2v.embeddings.word_vectors import WordVectors
+from spacy_w2v.errors import REMEDIES
 from spacy_w2v.evaluation.results import Comparison, Difference, Scores
 from spacy_w2v.report.grades import BUILT_IN, GRADES, scale_of
 from spacy_w2v.settings.training import MULTILINGUAL_TEACHER, TEACHER
 
 LITTLE_TEXT, MUCH_TEXT = 10_000_000, 100_000_000  # tokens
 FEW_EPOCHS, LOW_COVERAGE, RISEN = 2, 0.8, 1.02
+NO_GENSIM = f"they come with gensim, which was not installed. {REMEDIES['gensim']}"
 ENGLISH = ("en", "xx")
 
 
@@ -41,8 +44,10 @@ def verdict(vectors: WordVectors, scores: Scores) -> Verdict:
         findings.append(f"For general English they are {_listed(each)}.")
     else:
         cause = "these vectors lack too many of their words"
-        cause = cause if BUILT_IN.keys() & scores.keys() else "they were not run"
-        cause = cause if is_english(vectors) else "they are English"
+        if not is_english(vectors):
+            cause = "they are English"
+        elif not BUILT_IN.keys() & scores.keys():
+            cause = "they were left out" if find_spec("gensim") else NO_GENSIM
         findings.append(f"The built-in benchmarks give no grade, because {cause}.")
     ranks = [scale_of(name).rank(one) or 0 for name, one in graded.items()]
     return Verdict(
@@ -93,10 +98,11 @@ def _advice(vectors: WordVectors, scores: Scores) -> Iterator[Advice]:
     pairs = [scores[name] for name in ("wordsim353", "simlex999") if name in scores]
     share = sum(one.covered for one in pairs) / max(1, sum(one.total for one in pairs))
     if record and is_english(vectors) and 0 < share < LOW_COVERAGE and not vectors.subwords:
-        reason = (
-            f"{1 - share:.0%} of the test pairs have a word with no vector. Subwords cover all."
+        yield Advice(
+            f"These vectors cover only {share:.0%} of the built-in benchmarks' word pairs. If they "
+            "must handle words that your text lacks, use subwords.",
+            "--subwords",
         )
-        yield Advice(reason, "--subwords")
 
 
 def ranking(scores: Comparison) -> list[str]:
@@ -111,7 +117,9 @@ def ranking(scores: Comparison) -> list[str]:
                 for pair, sign in {(label, other): 1, (other, label): -1}.items():
                     leads.setdefault(pair, []).extend([name] * (_sign(difference) == sign))
     if not leads:
-        return ["They share too few test items to be compared."] * (len(scores) > 1)
+        return ["They share too few test items to be compared, or have no scores."] * (
+            len(scores) > 1
+        )
 
     def is_ahead(label: str, other: str) -> bool:
         return any(name in (own or names) for name in leads.get((label, other), ()))
@@ -122,6 +130,8 @@ def ranking(scores: Comparison) -> list[str]:
     best = [one for one in scores if all(beats(one, other) for other in scores.keys() - {one})]
     where = "on your own data" if own else "on these benchmarks"
     answer = f"{best[0]} is better {where}." if best else f"No set is clearly better {where}."
+    if own and any(name in BUILT_IN for some in leads.values() for name in some):
+        answer += " The general benchmarks below do not count toward that."
     return [
         answer,
         *(

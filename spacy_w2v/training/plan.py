@@ -87,7 +87,8 @@ def announce(job: Job, teaching: Teaching | None = None) -> None:
         words, settings = len(job.counts), job.settings
         if teaching:
             words, settings = len(teaching.lexicon.words), settings | teaching.settings
-        note(f"{job.corpus.size:,} tokens; {words:,} words get a vector{ranks}.")
+        verb = "are trained" if "init" in job.settings and not teaching else "get a vector"
+        note(f"{job.corpus.size:,} tokens; {words:,} words {verb}{ranks}.")
         note("Settings: " + " ".join(f"{name}={value}" for name, value in settings.items()))
 
 

@@ -65,7 +65,7 @@ class WordNet(Thesaurus):
                 name: one for name, one in benchmarks(settings).items() if isinstance(one, Pairs)
             }
         except NotInstalledError as error:
-            warn(f"There are no ratings to compare with. {error}.")
+            warn(f"There are no ratings to compare with. {error}")
             return Ratings()
         return Ratings({name: agreement(self, vocabulary, one) for name, one in rated.items()})
 

@@ -73,9 +73,9 @@ def test_the_verdict_comes_first_and_everything_is_explained(opened, report):
         "What should I change?",
     ]
     assert all(page.locator("#settings .note, details .note").all_text_contents())
-    assert [text.split(",")[0] for text in page.locator(".loss figcaption").all_inner_texts()] == [
-        "method skipgram",
-        "method glove",
+    assert [text.split()[0] for text in page.locator(".loss figcaption").all_inner_texts()] == [
+        "skipgram",
+        "glove",
     ]
     assert page.locator("i").count() == 0
 

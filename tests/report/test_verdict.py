@@ -66,7 +66,9 @@ def test_the_own_task_is_held_against_word_counts(lead, words):
 )
 def test_a_set_is_better_only_if_it_leads_beyond_chance_and_trails_nowhere(leads, answer):
     new = Scores({name: score(differences={"old": lead}) for name, lead in leads.items()})
-    assert ranking(Comparison(old=Scores(dict.fromkeys(leads, score())), new=new))[0] == answer
+    assert ranking(Comparison(old=Scores(dict.fromkeys(leads, score())), new=new))[0].startswith(
+        answer
+    )
 
 
 def test_names_are_short_and_distinct():
@@ -104,3 +106,15 @@ def test_the_page_shows_a_change_and_the_own_task_but_no_folder(write, tmp_path)
         assert part in page
     assert tmp_path.name not in page
     assert "old.txt is no result of change" in run(*arguments, "--change", old).stderr
+
+
+def test_a_page_for_another_language_has_no_english_sections(tmp_path):
+    german = WordVectors(Lexicon(["a", "b"], tokenization=Tokenization("de")), np.eye(2))
+    page = spacy_w2v.write_report({"x": german, "y": german}, tmp_path / "r.html").read_text(
+        "utf-8"
+    )
+    assert ("because they are English" in page, "WordNet" in page, "SimLex" in page) == (
+        True,
+        False,
+        False,
+    )

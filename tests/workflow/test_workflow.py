@@ -55,13 +55,17 @@ def run(project, monkeypatch):
 
 
 @pytest.mark.usefixtures("no_wordnet")
-def test_the_sample_runs_and_says_what_it_is(run, project):
+def test_the_sample_runs_and_says_what_it_is(run, project, monkeypatch):
     printed = run("all", epochs=1, dim=8, min_count=40)
     assert "This is a sample" in printed
     assert re.search(r"Neighbours in output/package/en_vectors.*\n  january +\w+, ", printed)
     assert "--vars.corpus my_text.txt --vars.teacher" in printed.splitlines()[-1]
     assert "Neighbours of war in" in run("neighbors", word="war")
     assert "WordNet is not installed" in (project / "output" / "report.html").read_text("utf-8")
+    assert "is up to date" in run("report")
+    with monkeypatch.context() as changed:
+        changed.setattr("spacy_w2v.cli.workflow_steps.find_spec", lambda name: None)
+        assert "Wrote output/report.html" in run("report")
     (project / "l.csv").write_text("text,label\n" + "the war,a\nan acid,b\n" * 40)
     assert "lead over TF-IDF" in run("evaluate", labelled="l.csv")
     run("report", labelled="l.csv")

@@ -47,7 +47,7 @@ function show(moves = true, typing = false) {
 
 function aboutNeighbours({ words, points, order, total }, row) {
   const part = words.length < total ? `They are sought among the ${order} ${count(words.length)} words.` : "";
-  const off = `It is not among the ${count(points.length)} mapped words, so it is marked beside the nearest of them.`;
+  const off = `It is not among the ${count(points.length)} mapped words, so it is marked amid the nearest of them.`;
   return `${row < points.length ? "" : off} ${part}`;
 }
 
@@ -59,7 +59,7 @@ function whyMissing({ words, order, total, isWhole, hasSubwords, minCount }) {
   if (hasSubwords) {
     return `It is not in the vocabulary. Subwords give it a vector, but this page does not hold them. ${ask} uses them.`;
   }
-  if (/\s/.test(state.word)) return "It is several words, and these vectors have no such phrase.";
+  if (/\s/.test(state.word)) return `It is several words, and these vectors have no such phrase. ${ask} also takes sums of words.`;
   return minCount > 1
     ? `It has no vector. A word gets one only if the text has it ${minCount} times or more.`
     : `It has no vector, as it is not among these ${count(total)} words.`;
@@ -85,7 +85,10 @@ function mark(vectors, row, near, moves) {
     const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : letters.join("");
     return { word: words[at], text, kind, point };
   };
-  const chosen = row === undefined ? [] : [dot(row, "chosen", points[row] ?? points[near[0]].map((value) => value * 0.97))];
+  // A word that is not mapped goes beside the neighbour that is closest to the others.
+  const closeness = (at) => -near.reduce((sum, other) => sum + distance(points[near[at]], points[other]), 0);
+  const amid = () => points[near[best(near.length, 1, closeness)[0][0]]].map((value) => value * 0.97);
+  const chosen = row === undefined ? [] : [dot(row, "chosen", points[row] ?? amid())];
   const rest = [...points.keys()].filter((at) => at !== row && !near.includes(at));
   map.show([...chosen, ...near.map((at) => dot(at, "near")), ...rest.map((at) => dot(at, ""))]);
   if (moves) map.look(chosen[0]?.point ?? [0, 0], chosen.length ? CLOSE_UP : 1);
