@@ -66,11 +66,11 @@ def floor_of(scores: Matrix, count: int) -> Matrix:
 
 
 def _above_floor(scores: Matrix, count: int, best: Found | None) -> tuple[Any, Any, Any]:
-    """Few scores beat the worst one kept so far, and comparing is far cheaper than sorting."""
-    if best is None:
+    """Few scores beat the worst one kept so far, and comparing is far cheaper than sorting. Where
+    many do, as when rare words come to meet their like, these rows set a floor of their own."""
+    hits = None if best is None else np.flatnonzero(scores > best[1][:, -1:])
+    if hits is None or len(hits) > 4 * count * len(scores):
         hits = np.flatnonzero(scores >= floor_of(scores, count))
-    else:
-        hits = np.flatnonzero(scores > best[1][:, -1:])
     owners, columns = np.divmod(hits, scores.shape[1])
     return owners, columns, scores[owners, columns]
 

@@ -48,10 +48,8 @@ def test_no_public_function_hides_its_keywords():
 def test_help_gives_each_settings_type_default_and_meaning():
     page = " ".join(pydoc.render_doc(spacy_w2v.train, renderer=pydoc.plaintext).split())
     assert "Model: method: Literal['skipgram', 'cbow'," in page
-    assert (
-        "dim: int | None = 100 The width of the vectors. Default: 100. It is a whole number from 1 "
-        "to 1,024." in page
-    )
+    assert "dim: int | None = 100 How many numbers a vector has." in page
+    assert "and time. Default: 100. It is a whole number from 1 to 1,024." in page
     parameters = inspect.signature(spacy_w2v.train).parameters
     for name, setting in declared(TrainSettings).items():
         assert (
