@@ -20,7 +20,7 @@ from spacy_w2v.vocab.tokens import as_prose
 # A tokenizer drops the first of these, and makes its unknown token of the second unless it reads
 # bytes. A word that is as near to either as this share of the words' spread was not read.
 UNREADABLE, NEAR = ["\u200b", "\U00013000"], 0.05
-TEXTS_IN_A_PART = 1024
+TEXTS_IN_A_PART, TRIED_CASES = 1024, 16
 MUCH_UNREAD = 0.05  # of the tokens
 
 
@@ -37,8 +37,11 @@ def lesson_from(
     progress.stage("choosing sentences")
     names = corpus.lexicon().words
     sentences = sample_sentences(corpus, names, texts, seed)
-    asked = [*lexicon.words, *(as_prose(sentence, names) for sentence in sentences)]
-    words, targets = np.split(_answers(teacher, kept, asked, progress), [len(lexicon.words)])
+    capitals = _capitalised(teacher, lexicon)
+    asked = [*lexicon.words, *capitals.values(), *(as_prose(one, names) for one in sentences)]
+    cuts = np.cumsum([len(lexicon.words), len(capitals)])
+    words, capitalised, targets = np.split(_answers(teacher, kept, asked, progress), cuts)
+    words[[*capitals]] = (words[[*capitals]] + capitalised) / 2
     _blank_unread(words, teacher, lexicon)
     tokens = np.concatenate([np.zeros(0, np.int32), *sentences])
     distinct, places = np.unique(tokens, return_inverse=True)
@@ -50,6 +53,14 @@ def lesson_from(
     bags = csr_array((np.ones(len(cells[0]), np.float32), cells), shape=(len(targets), len(words)))
     is_useful = (np.diff(bags.indptr) > 0) & targets.any(1)
     return Lesson(words, targets[is_useful], bags[is_useful])
+
+
+def _capitalised(teacher: Teacher, lexicon: Lexicon) -> dict[int, str]:
+    """By row, each folded word that was seen with a capital, if the teacher heeds case. To a
+    multilingual one, `haus` is Indonesian for thirsty and only `Haus` is German."""
+    spellings = lexicon.spellings.items() if lexicon.folded else ()
+    seen = {row: key for key, row in spellings if key == lexicon.words[row].capitalize()}
+    return seen if seen and teacher.heeds_case([*seen.values()][:TRIED_CASES]) else {}
 
 
 def _answers(teacher: Teacher, kept: Parts, texts: list[str], progress: Meter) -> Matrix:

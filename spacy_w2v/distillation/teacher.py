@@ -68,6 +68,12 @@ class Teacher:
             )
         return rows
 
+    def heeds_case(self, texts: list[str]) -> bool:
+        written, lowered = (
+            self._encoded(some, False) for some in (texts, [*map(str.lower, texts)])
+        )
+        return not np.allclose(written, lowered, atol=1e-4)
+
     def _is_exact_enough(self, texts: list[str]) -> bool:
         full, half = (self._encoded(texts[:TRIED_TEXTS], is_half) for is_half in (False, True))
         return bool(np.linalg.norm(half - full) < HALF_ERROR * np.linalg.norm(full - full.mean(0)))

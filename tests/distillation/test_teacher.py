@@ -183,3 +183,22 @@ def test_ridge_against_the_closed_form():
     np.testing.assert_allclose(
         ridge(matrix, torch.tensor(targets).float(), 0.5, 40), expected, atol=1e-4
     )
+
+
+@pytest.mark.parametrize("heeds_case", [True, False])
+def test_a_teacher_that_heeds_case_also_reads_words_with_their_capital(
+    tmp_path, monkeypatch, heeds_case
+):
+    asked = []
+
+    def encoded(self, texts, is_half):
+        asked.append(texts)
+        seeds = ([*(text if heeds_case else text.lower()).encode()] for text in texts)
+        return np.float32([np.random.default_rng(seed).normal(size=WIDTH) for seed in seeds])
+
+    teacher = transformer(tmp_path, "bpe")
+    monkeypatch.setattr(Teacher, "_encoded", encoded)
+    texts = ["Das Haus ist ALT", "das Haus ist neu"]
+    spacy_w2v.train(texts=texts, lang="de", teacher=teacher, teacher_texts=0, **QUICK)
+    words = {"das", "haus", "ist", "alt", "neu"}
+    assert {*max(asked, key=len)} == words | ({"Das", "Haus"} if heeds_case else set())
