@@ -51,3 +51,7 @@ def test_words_of_one_shape_are_split_once():
 def test_chunks_about_as_long_as_a_shape_can_be(length):
     word = "x" * (length - 1)
     assert tokens(spacy.blank("en").tokenizer, [word + "!"]) == [word, "!"]
+
+
+def test_a_chunk_with_a_loose_accent_is_cut_as_its_composed_form_is():
+    assert tokens(spacy.blank("en").tokenizer, ["cafe\u0301."]) == ["caf\xe9", "."]

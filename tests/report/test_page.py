@@ -169,3 +169,13 @@ def test_on_a_phone_nothing_overflows_and_fingers_zoom_move_and_choose(opened, r
     word = label.text_content()
     label.tap()
     expect(page.locator("#status")).to_have_text(f"Neighbours of {word}")
+
+
+def test_a_word_that_shares_a_row_says_whose(opened, tmp_path):
+    pruned, _ = WordVectors(["car", "cat", "auto"], [[1, 0], [0, 1], [9, 1]]).pruned(
+        2, counts={"car": 3, "cat": 2, "auto": 1}
+    )
+    page = opened(spacy_w2v.write_report(pruned, tmp_path / "r.html", wordnet=False))
+    page.fill("#search", "auto")
+    assert page.inner_text("#status") == "Neighbours of car"
+    assert page.inner_text("#reason") == "“auto” has this word's vector."

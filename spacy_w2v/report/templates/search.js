@@ -42,13 +42,16 @@ function show(moves = true, typing = false) {
   } else {
     say("Type a word, or choose one on the map.");
   }
-  mark(vectors, row, mapped.map(([other]) => other), moves && !(isSection && map.dots.length));
+  mark(vectors, row, mapped, moves && !(isSection && map.dots.length));
 }
 
-function aboutNeighbours({ words, points, order, total }, row) {
+function aboutNeighbours(vectors, row) {
+  const { words, points, order, total } = vectors;
+  const isSame = vectors.lower(state.word).normalize() === vectors.lower(words[row]).normalize();
+  const shared = isSame ? "" : `“${state.word}” has this word's vector.`;
   const part = words.length < total ? `They are sought among the ${order} ${count(words.length)} words.` : "";
   const off = `It is not among the ${count(points.length)} mapped words, so it is marked amid the nearest of them.`;
-  return `${row < points.length ? "" : off} ${part}`;
+  return `${shared} ${row < points.length ? "" : off} ${part}`;
 }
 
 function whyMissing({ words, order, total, isWhole, hasSubwords, minCount }) {
@@ -78,15 +81,17 @@ function list(id, title, vectors, entries) {
   element(id).replaceChildren(...(rows.length ? [make("caption", { textContent: title }), ...rows] : []));
 }
 
-function mark(vectors, row, near, moves) {
-  const { points, words } = vectors;
+function mark(vectors, row, mapped, moves) {
+  const { points, words } = vectors, near = mapped.map(([other]) => other);
   const dot = (at, kind, point = points[at]) => {
     const letters = [...vectors.label(at)];
     const text = letters.length > LONGEST_LABEL ? `${letters.slice(0, LONGEST_LABEL - 1).join("")}…` : letters.join("");
     return { word: words[at], text, kind, point };
   };
   // A word that is not mapped goes beside the neighbour that is closest to the others.
-  const closeness = (at) => -near.reduce((sum, other) => sum + distance(points[near[at]], points[other]), 0);
+  // One whose cosine is higher by 0.1 counts about seven times as much.
+  const closeness = (at) =>
+    -mapped.reduce((sum, [other, cosine]) => sum + Math.exp(20 * cosine) * distance(points[near[at]], points[other]), 0);
   const amid = () => points[near[best(near.length, 1, closeness)[0][0]]].map((value) => value * 0.97);
   const chosen = row === undefined ? [] : [dot(row, "chosen", points[row] ?? amid())];
   const rest = [...points.keys()].filter((at) => at !== row && !near.includes(at));
