@@ -23,7 +23,7 @@ test: $(VENV)/.installed-test
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-# Uses the host's own Python, from 3.12 on. docs/reference/gpu.md lists what it needs, which is not spaCy.
+# Uses the host's own Python, from 3.12 on. docs/reference/gpu.md lists what it needs.
 gpu: PYTHON = python3
 gpu:
 	$(if $(CORPUS),,$(error Name a text file, as in: make gpu CORPUS=text8))

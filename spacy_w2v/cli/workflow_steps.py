@@ -70,10 +70,12 @@ def evaluate(run: Run) -> None:
 
 def _own_task(run: Run) -> dict[str, Any]:
     """The settings for scoring on a table of labelled texts, if one is named."""
-    if suffix_of(run.step["labelled"]) in (".spacy", *conll.SUFFIXES) or not run.step["labelled"]:
+    is_table = suffix_of(run.step["labelled"]) not in (".spacy", *conll.SUFFIXES)
+    if not (run.step["labelled"] and is_table and run.step["component"] in (None, "textcat")):
         return {}
     names = ("labelled", "labelled_test", "text_field", "label_field")
-    return {name: run.step[name] for name in names if run.step[name]}
+    task = {name: run.step[name] for name in names if run.step[name]}
+    return task | {"text_encoding": run.given.get("encoding", "utf-8")}
 
 
 def _is_untaught_sample(run: Run) -> bool:

@@ -13,6 +13,7 @@ from spacy_w2v.evaluation.results import Baseline, Comparison, Difference, Score
 from spacy_w2v.io.display import shown
 from spacy_w2v.report.names import short_names
 from spacy_w2v.report.verdict import ranking, verdict
+from spacy_w2v.vectors.record import Record
 from spacy_w2v.vocab.lexicon import Lexicon
 from spacy_w2v.vocab.tokenization import Tokenization
 
@@ -118,3 +119,22 @@ def test_a_page_for_another_language_has_no_english_sections(tmp_path):
         False,
         False,
     )
+
+
+@pytest.mark.parametrize(
+    ("changed", "covered", "advised"),
+    [
+        ({}, 100, ["Train with a teacher"]),
+        ({"losses": [3, 2, 2.2]}, 100, ["The loss ended", "Train with a teacher"]),
+        ({"settings": {"epochs": 1}}, 100, ["There were few passes", "Train with a teacher"]),
+        ({"tokens": 500_000}, 100, ["Add text", "Train with a teacher"]),
+        ({"tokens": 500_000, "settings": {"teacher": "t"}}, 100, []),
+        ({"settings": {"teacher": "t"}}, 60, ["These vectors cover only 60%"]),
+    ],
+)
+def test_advice_follows_the_run(changed, covered, advised):
+    run = {"losses": [3, 2], "tokens": 20_000_000, "seconds": 1} | changed
+    run["settings"] = {"use": "input", "epochs": 8, "learning_rate": 0.05} | run.get("settings", {})
+    vectors = WordVectors(["a", "b"], record=Record(VECTORS.matrix, VECTORS.matrix, **run))
+    found = verdict(vectors, Scores(simlex999=score(covered=covered))).advice
+    assert [one.reason[: len(start)] for one, start in zip(found, advised, strict=True)] == advised

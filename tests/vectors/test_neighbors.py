@@ -190,3 +190,14 @@ def test_the_shortlist_for_single_queries_changes_no_answer(monkeypatch, dim):
         monkeypatch.setattr(f"spacy_w2v.vectors.{name}", 1)
     np.testing.assert_allclose(answers(), expected, atol=5e-7)
     assert "_shortlist" in vars(vectors)
+
+
+def test_a_batch_is_exact_when_later_rows_keep_beating_earlier_ones(monkeypatch):
+    monkeypatch.setattr("spacy_w2v.vectors.nearest.CPU_TILE", (2, 200))
+    angles = np.linspace(1.5, 0.5, 450)
+    vectors = WordVectors(range(450), np.stack([np.cos(angles), np.sin(angles)], 1))
+    found = vectors.most_similar_batch([np.array([1.0, 0]), np.array([0, 1.0])], 3)
+    assert [[word for word, _ in some] for some in found] == [
+        ["449", "448", "447"],
+        ["0", "1", "2"],
+    ]

@@ -68,6 +68,10 @@ def test_the_sample_runs_and_says_what_it_is(run, project, monkeypatch):
         assert "Wrote output/report.html" in run("report")
     (project / "l.csv").write_text("text,label\n" + "the war,a\nan acid,b\n" * 40)
     assert "lead over TF-IDF" in run("evaluate", labelled="l.csv")
+    (project / "old.csv").write_text("text,label\n" + "the war,é\nan acid,b\n" * 40, "cp1252")
+    assert "lead over TF-IDF" in run("evaluate", labelled="old.csv", encoding="cp1252")
+    (project / "ner.txt").write_text("Paris B-LOC\n")
+    assert "TF-IDF" not in run("evaluate", labelled="ner.txt", component="ner")
     run("report", labelled="l.csv")
     assert "On your own data" in (project / "output" / "report.html").read_text("utf-8")
 

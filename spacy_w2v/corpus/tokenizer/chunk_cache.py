@@ -65,9 +65,9 @@ class ChunkCache:
         return Encoded(self.forms.names[known:], tokens, os.getpid(), known)
 
     def _learn(self, chunks: Chunks) -> Numbers:
-        spans = np.zeros(len(chunks.keys), np.int64)
         if self.rules is None:
             return self._stored([*zip(chunks.strings())])
+        spans = np.zeros(len(chunks.keys), np.int64)
         if self.kinds is not None:
             spans = self._by_shape(chunks, self.rules, self.kinds)
         split, rest = self.rules.split_for_corpus, np.flatnonzero(spans & 0xFFFFFFFF == 0)

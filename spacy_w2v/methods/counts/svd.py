@@ -20,7 +20,7 @@ from spacy_w2v.vectors.matrix import Matrix
 DENSE_UP_TO = 1000  # rows on the shorter side, besides four for each dimension
 SMALLEST = 1e-4  # of the largest singular value; float32 cannot tell less from zero
 TOLERANCE = 1e-2  # on each eigenvector's relative residual; a value's error is about its square
-BLOCK = 16  # vectors; a wider block is a multiple of this
+BLOCK = 16  # vectors; a block is a multiple of this, and so of the kernel's `PANEL`
 PARTS = 8  # of the rows, for any number of threads, so that the sums have one order
 Product = Callable[[Matrix], Matrix]
 
